@@ -1,0 +1,24 @@
+"""The authority on physics: trajectories against laws, and energy balances. Each name loads on first use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from physjax.checker.energy import EnergyVerdict as EnergyVerdict
+    from physjax.checker.energy import check_energies as check_energies
+    from physjax.checker.energy import check_energy as check_energy
+    from physjax.checker.status import exit_status as exit_status
+
+_HOMES = {
+    "EnergyVerdict": "energy",
+    "check_energies": "energy",
+    "check_energy": "energy",
+    "exit_status": "status",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'physjax.checker' has no attribute {name!r}")
+    return getattr(import_module(f"physjax.checker.{_HOMES[name]}"), name)
