@@ -26,7 +26,7 @@ class Parameter:
     quantity: str | None = None
 
     def at(self, fraction: Any) -> Any:
-        """The value that lies this fraction (a float or an array) of the way through the range, on its scale."""
+        """The value this fraction (a float or an array) of the way through the range, on its scale."""
         if self.log:
             return self.low ** (1 - fraction) * self.high**fraction
         return self.low + fraction * (self.high - self.low)
@@ -75,6 +75,10 @@ class Law:
         trees += [self.answer] if self.answer else []
         used = {symbol.name for tree in trees for symbol in symbols(tree)}
         return tuple(parameter.name for parameter in self.parameters if parameter.name in used)
+
+    @property
+    def answer_unit(self) -> str | None:
+        return self.units.get("answer") or self.unit_of(self.answer_text or "")
 
     def unit_of(self, key: str) -> str | None:
         """The declared unit of a name; for a derivative, else the one that follows from the variable's."""
