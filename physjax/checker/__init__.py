@@ -7,6 +7,9 @@ if TYPE_CHECKING:
     from physjax.checker.energy import EnergyVerdict as EnergyVerdict
     from physjax.checker.energy import check_energies as check_energies
     from physjax.checker.energy import check_energy as check_energy
+    from physjax.checker.balances import has_residual as has_residual
+    from physjax.checker.residuals import residual as residual
+    from physjax.checker.residuals import residual_over_span as residual_over_span
     from physjax.checker.status import exit_status as exit_status
 
 _HOMES = {
@@ -14,6 +17,9 @@ _HOMES = {
     "check_energies": "energy",
     "check_energy": "energy",
     "exit_status": "status",
+    "has_residual": "balances",
+    "residual": "residuals",
+    "residual_over_span": "residuals",
 }
 __all__ = list(_HOMES)
 
