@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from physjax.checker.residuals import residual as residual
     from physjax.checker.residuals import residual_over_span as residual_over_span
     from physjax.checker.status import exit_status as exit_status
+    from physjax.checker.trajectory import Verdict as Verdict
+    from physjax.checker.trajectory import check_trajectories as check_trajectories
+    from physjax.checker.trajectory import check_trajectory as check_trajectory
 
 _HOMES = {
     "EnergyVerdict": "energy",
@@ -20,6 +23,9 @@ _HOMES = {
     "has_residual": "balances",
     "residual": "residuals",
     "residual_over_span": "residuals",
+    "Verdict": "trajectory",
+    "check_trajectories": "trajectory",
+    "check_trajectory": "trajectory",
 }
 __all__ = list(_HOMES)
 

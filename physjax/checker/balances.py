@@ -71,7 +71,7 @@ def plan_for(law: Law, columns: tuple[str, ...]) -> Plan:
             column = next((column for column in columns if meanings[column] == symbol), None)
             if column and source:
                 sources[f"<{column}>"] = source
-                text = f"{column} as the derivative of {source.column}"
+                text = f"the rule that column {column} is the derivative of {source.column}"
                 links.append(Balance(text, {f"<{column}>": Number(-1.0)}, (symbol,)))
             if source := (Source(column, 0) if column else source):
                 sources[symbol.key] = source
@@ -79,7 +79,11 @@ def plan_for(law: Law, columns: tuple[str, ...]) -> Plan:
     for column in columns:
         if Source(column, 0) not in sources.values():
             sources[f"<{column}>"] = Source(column, 0)
-            links.append(Balance(f"the output {column}", {f"<{column}>": Number(-1.0)}, (meanings[column],)))
+            links.append(
+                Balance(
+                    f"the formula for the output {column}", {f"<{column}>": Number(-1.0)}, (meanings[column],)
+                )
+            )
 
     equations = [_balance(equation, law.highest) for equation in law.equations]
     unseen = [symbol.key for symbol in (*law.states, *law.highest) if symbol.key not in sources]

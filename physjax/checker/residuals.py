@@ -39,7 +39,7 @@ def residual(
     if known is not None and not (np.diff(times) > 0).all():
         raise InputError("the grid does not increase; sort it and drop repeats, or use check_trajectory")
     columns = [xp.reshape(values[..., i], (-1, values.shape[-2])) for i in range(values.shape[-1])]
-    if known is None or not is_even(known):
+    if known is None or not is_even(times).all():
         nodes = (times - times[..., :1]) / span[..., None]
         targets = like(np.linspace(0, 1, nodes.shape[-1]), nodes) + 0 * nodes
         weights = [
@@ -61,14 +61,13 @@ def residual_over_span(
     return _residual(law, 0.0, span, [values[..., i] for i in range(values.shape[-1])], parameters)
 
 
-def is_even(grid: np.ndarray) -> bool:
-    """To the rounding of its own dtype, as long as that is a small part of a step."""
-    exact = grid.astype(float, copy=False)
-    first, last = exact[..., :1], exact[..., -1:]
+def is_even(grid: np.ndarray) -> np.ndarray:
+    """For each row: even to float32's rounding, as long as that is a small part of a step."""
+    first, last = grid[..., :1], grid[..., -1:]
     step = (last - first) / (grid.shape[-1] - 1)
     rounding = np.finfo(np.float32).eps * 2 * np.maximum(abs(first), abs(last))
     line = first + step * np.arange(grid.shape[-1])
-    return bool((step > 0).all() and (abs(exact - line) <= np.minimum(rounding, 1e-3 * step)).all())
+    return (abs(grid - line) < np.minimum(rounding, 1e-3 * step)).all(-1)
 
 
 def with_output_axis(values: Array, grid_shape: tuple[int, ...], outputs: int) -> Array:

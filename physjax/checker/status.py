@@ -7,6 +7,8 @@ VIOLATES_LAW = "violates_law"
 VIOLATES_CONSERVATION = "violates_conservation"
 CANNOT_CHECK = "cannot_check"
 
+TOLERANCE = 0.025  # for trajectories: half of what a coefficient that is 10% off gives
+
 _EXIT_STATUS = {CONSISTENT: 0, VIOLATES_LAW: 1, VIOLATES_CONSERVATION: 1, CANNOT_CHECK: 3}
 
 
