@@ -2,20 +2,20 @@
 
 import math
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import SimpleNamespace
 from typing import Any
 
 from physjax.laws.expression import Expression, Number, Symbol, fold
 
-_INFIX = {
+_INFIX: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
     "div": operator.truediv,
     "neg": operator.neg,
 }
-_FLOATS = SimpleNamespace(**vars(math), abs=abs, sign=lambda x: x and x / abs(x))
+_FLOATS = SimpleNamespace(**vars(math), abs=abs, min=min, max=max, sign=lambda x: x and x / abs(x))
 _MEAN_ROUNDS = 14  # the arithmetic-geometric mean converges in these for every float64 argument
 
 
@@ -52,7 +52,7 @@ def _apply(name: str, arguments: list[Any], xp: Any) -> Any:
     first, second = arguments[0], arguments[-1]
     match name:
         case "pow" | "min" | "max" if xp is _FLOATS:
-            return {"pow": math.pow, "min": min, "max": max}[name](first, second)  # type: ignore[operator]
+            return getattr(xp, name)(first, second)
         case "pow":
             # An int exponent is repeated multiplication: quick, and its gradient is finite at zero.
             whole = type(second) is float and second.is_integer() and abs(second) < 2**31

@@ -1,7 +1,6 @@
 """The keys of a law file, and the type of each."""
 
 import math
-import re
 import sys
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -10,7 +9,6 @@ from typing import Any
 from physjax.errors import InputError, suggestion
 from physjax.laws.law import Parameter
 
-MAX_FILE_CHARACTERS = 200_000
 MAX_ENTRIES = 500
 MAX_LABEL = 200
 
@@ -24,16 +22,10 @@ KEYS = (*EXAMPLES, "description", "variable", "outputs", "answer", "signature", 
 
 
 def read_document(text: str) -> dict[str, Any]:
-    if len(text) > MAX_FILE_CHARACTERS:
-        raise InputError(f"longer than the limit of {MAX_FILE_CHARACTERS:,} characters. Is this a law file?")
-    if re.search(
-        r"(?:\.[\w\"' \t-]*+){100}", re.sub(r"#.*", "", text)
-    ):  # tomllib is quadratic in dotted keys
-        raise InputError("nesting of keys passes the limit of 100. A law file has one level of tables.")
     try:
         document = tomllib.loads(text)
     except RecursionError:
-        raise InputError("nesting of lists or tables is too deep. A law file needs two levels.") from None
+        raise InputError("nesting of lists or tables is past the limit. A law needs three levels.") from None
     except ValueError as error:
         raise InputError(
             f"not valid TOML: {error}. Put expressions, and keys with a prime, in straight double quotes "
@@ -62,6 +54,8 @@ def known_keys(table: Iterable[str], known: Iterable[str], prefix: str) -> None:
 def label(value: object, where: str) -> str:
     if not isinstance(value, str) or not value.strip() or not value.isprintable() or len(value) > MAX_LABEL:
         raise InputError(f"{where}: expected one line of text in quotes, of 1 to {MAX_LABEL} characters.")
+    if "\ufffd" in value:
+        raise InputError(f"{where}: {value!r} is not UTF-8 text. Save the file with the encoding UTF-8.")
     return value.strip()
 
 

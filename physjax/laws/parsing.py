@@ -14,7 +14,7 @@ from physjax.laws.syntax import plain, symbol_of
 def parse_law(text: str, origin: str = "law") -> Law:
     """Raises InputError, which starts with `origin`, unless the law is sound."""
     try:
-        return _parse(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+        return _parse(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\u00a0", " "))
     except InputError as error:
         raise InputError(f"{origin}: {error}") from None
 
@@ -31,7 +31,7 @@ def _parse(source: str) -> Law:
         for number, text in enumerate(texts, 1)
     )
     unknowns = _unknowns(equations)
-    check_equations(equations, unknowns)
+    check_equations(equations, unknowns, [variable, *document["parameters"]])
 
     def constant(value: object, where: str, at: Expression | None = None) -> Expression:
         """An expression of the parameters alone. In a condition, the variable stands for the end `at`."""

@@ -61,11 +61,11 @@ class Scope:
             if name in FUNCTIONS:
                 return f"{name} is a function. Write {name}(…)."
             return (
-                f"unknown name {name!r}. {suggestion(name, self.roles)} A name is declared in [parameters] or "
-                "[definitions], or is an unknown, which has a prime in some equation."
+                f"unknown name {name!r}. {suggestion(name, self.roles)} Declare a name in "
+                "[parameters] or [definitions], or make it an unknown with a prime, as in x' for dx/dt."
             )
         if symbol.order and self.roles[name] != "an unknown":
-            return f"{name} is {self.roles[name]}, and only an unknown takes a prime. Rename one of the two."
+            return f"{name} is {self.roles[name]}, and only an unknown takes a prime. Rename one."
         return self.trees.get(name, symbol)
 
 
@@ -110,7 +110,7 @@ def _within_limits(tree: Expression, where: str) -> Expression:
         known = [part.constant for part in parts]
         if node.operator == "pow" and abs(known[1] or 0) > MAX_EXPONENT:
             raise InputError(
-                f"{where}: the power {known[1]:g} is past the limit of {MAX_EXPONENT}. Use a smaller exponent."
+                f"{where}: the power {known[1]:g} is past the limit of {MAX_EXPONENT}. Use a smaller one."
             )
         if node.operator == "div" and known[1] == 0:
             raise InputError(f"{where}: it divides by zero. Correct the divisor.")

@@ -13,7 +13,7 @@ MAX_STATES = 100
 _PROBES = 64
 
 
-def check_equations(equations: Sequence[Equation], unknowns: Mapping[str, int]) -> None:
+def check_equations(equations: Sequence[Equation], unknowns: Mapping[str, int], known: Sequence[str]) -> None:
     if not unknowns:
         raise InputError('equations: there is no unknown. Mark a derivative with a prime, as in "x\' = -x".')
     if len(equations) != len(unknowns):
@@ -26,6 +26,10 @@ def check_equations(equations: Sequence[Equation], unknowns: Mapping[str, int]) 
     highest = {Symbol(name, order) for name, order in unknowns.items()}
     for number, equation in enumerate(equations, 1):
         where, difference = f"equations[{number}]", Apply("sub", (equation.left, equation.right))
+        if loose := sorted({symbol.name for symbol in symbols(difference)} - {*unknowns, *known}):
+            raise InputError(
+                f"{where}: {loose[0]} has no prime in any equation. Add an equation for {loose[0]}'."
+            )
         if not _highest_in(difference, highest, where):
             raise InputError(
                 f"{where}: it has no highest derivative ({', '.join(sorted(s.key for s in highest))}). "

@@ -87,6 +87,7 @@ class Reader:
             ")": "It closes no bracket: remove it or add a '('.",
             "=": "An equation has one '=', outside all brackets, and other expressions have none.",
             ",": "Write decimals with a point, as in 0.5.",
+            "\ufffd": "Save the file with the encoding UTF-8.",
             "'": "A prime goes straight after an unknown's name: expand the derivative by hand.",
         } | dict.fromkeys("²³¹⁰⁴⁵⁶⁷⁸⁹", "Write a power with ^, as in x^2.")
         self._fail(token, f"unexpected {token.text!r}. {remedies.get(token.text, _NOT_CODE)}")
@@ -127,12 +128,12 @@ class Reader:
             return Number(float(token.text))
         if token.kind == "name":
             return self._call(token) if self._take("(") else self._name(token)
-        if token.text == "(":
-            tree = self._sum()
-            self._expect(")", "Add the missing ')'.")
-            return tree
-        found = f"found {token.text!r}. {_NOT_CODE}" if token.text else "the text ends. Complete it."
-        self._fail(token, f"expected a number, a name or '(', but {found}")
+        if token.text != "(":
+            found = f"found {token.text!r}. {_NOT_CODE}" if token.text else "the text ends. Complete it."
+            self._fail(token, f"expected a number, a name or '(', but {found}")
+        tree = self._sum()
+        self._expect(")", "Add the missing ')'.")
+        return tree
 
     def _name(self, token: Token) -> Expression:
         symbol = symbol_of(token.text)

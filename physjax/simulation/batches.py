@@ -38,11 +38,13 @@ class Integrator:
         start: "Float[np.ndarray, 'draws states']",
         effort: Effort,
         stiff: bool = False,
+        share: float = 1.0,
     ) -> Outcome:
+        """Solve over this share of each draw's span."""
         peers = (law,) if stiff else tuple(other for other in self.laws if _size(other) == _size(law))
         count, states = start.shape
         width, columns = _widths(peers)
-        span = span_of(law, draws)
+        span = share * span_of(law, draws)
         span = np.where(np.isfinite(span) & np.isfinite(start).all(axis=1), span, 0)
         table = np.zeros((width + columns + 1, count))
         table[:states], table[width : width + draws.shape[1]], table[-1] = start.T, draws.T, span
@@ -101,7 +103,7 @@ def _program(
     def trace() -> jax.export.Exported:
         from physjax.simulation.stepping import integrate  # imports diffrax, which a warm start never needs
 
-        def chunk(settings: jax.Array, table: jax.Array) -> tuple[jax.Array, ...]:
+        def chunk(settings: Any, table: jax.Array) -> tuple[jax.Array, ...]:
             kinds = Effort.__annotations__.values()
             effort = Effort(*(value.astype(kind) for value, kind in zip(settings[1:], kinds, strict=True)))
             which = settings[0].astype(int)

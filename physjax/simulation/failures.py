@@ -45,8 +45,8 @@ def explain(
         )
     if outcome.status == Status.BROKE_DOWN and outcome.reached < 1e-20:
         return (
-            f"the equations are undefined at {law.variable} = 0. Look for a division by zero, a root or logarithm "
-            "of a negative number, or equations that do not fix every highest derivative."
+            f"the equations are undefined at {law.variable} = 0. Look for a division by zero, a root or "
+            "logarithm of a negative number, or equations that do not fix every highest derivative."
         )
     if outcome.status == Status.BROKE_DOWN:
         return (
@@ -55,8 +55,8 @@ def explain(
         )
     if outcome.status != Status.SOLVED:
         return (
-            f"the solution blows up at {place}, or changes too fast there to finish within the limit of "
-            f"{Effort._field_defaults['steps']:,} steps. Shorten the span, or change the parameters."
+            f"the solver stalls at {place}: the solution blows up there, or changes too fast for "
+            f"the limit of {Effort._field_defaults['steps']:,} steps. Shorten the span."
         )
     for point, output in np.argwhere(~np.isfinite(values))[:1]:
         place = f"{law.variable} = {grid[point]:.6g}"

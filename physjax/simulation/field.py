@@ -8,9 +8,6 @@ from physjax.laws.evaluation import apply_operator
 
 type LinearForm = dict[str, Any]  # highest derivative -> its coefficient; "" -> the remainder
 
-# These turn sharply, if at all, where their argument passes through zero.
-_SHARP_AT_ZERO = ("abs", "sign", "pow", "tanh", "cosh", "atan", "exp")
-
 
 def named_values(law: Law, at: Any, states: Any, parameters: Any) -> dict[str, Any]:
     values = {parameter.name: parameters[index] for index, parameter in enumerate(law.parameters)}
@@ -74,44 +71,16 @@ def eliminate(table: Any, xp: Any) -> Any:
 
     A LAPACK call for each small matrix costs far more, and NumPy's raises if one draw is singular.
     """
-    rows = xp.arange(len(table)).reshape(-1, *[1] * (table.ndim - 1))
     for row in range(len(table)):
-        chosen = rows == xp.argmax(xp.where(rows >= row, xp.abs(table[:, :1]), -1), axis=0)
-        pivot = xp.sum(xp.where(chosen, table, 0), axis=0)
-        table = xp.where(chosen, table[row], table)
-        pivot = pivot[1:] / pivot[:1]
-        table = xp.where(rows == row, pivot, table[:, 1:] - table[:, :1] * pivot)
+        table = clear_first_column(row, table, xp)
     return table
 
 
-def landmarks(law: Law) -> list[Expression]:
-    """Functions of the variable whose zeros mark a jump, kink or pulse that a long step could miss."""
-    found: dict[Expression, None] = {}
-    for node, reads in _operations(law):
-        if reads - {parameter.name for parameter in law.parameters} != {law.variable}:
-            continue
-        if node.operator in ("min", "max"):
-            found[Apply("sub", node.arguments)] = None
-        elif node.operator in _SHARP_AT_ZERO:
-            found[node.arguments[0]] = None
-    return list(found)
-
-
-def can_stick(law: Law) -> bool:
-    """Whether the field jumps with the state, as dry friction does."""
-    return any(node.operator == "sign" and reads & set(law.unknowns) for node, reads in _operations(law))
-
-
-def _operations(law: Law) -> list[tuple[Apply, set[str]]]:
-    """Each operation in the equations, with the names that it reads."""
-    operations = []
-
-    def visit(node: Expression, parts: list[set[str]]) -> set[str]:
-        reads = {node.name} if isinstance(node, Symbol) else set().union(*parts)
-        if isinstance(node, Apply):
-            operations.append((node, reads))
-        return reads
-
-    for equation in law.equations:
-        fold(Apply("sub", (equation.left, equation.right)), visit)
-    return operations
+def clear_first_column(row: Any, table: Any, xp: Any) -> Any:
+    """One round of `eliminate`. The table comes back without that column."""
+    rows = xp.arange(len(table)).reshape(-1, *[1] * (table.ndim - 1))
+    chosen = rows == xp.argmax(xp.where(rows >= row, xp.abs(table[:, :1]), -1), axis=0)
+    pivot = xp.sum(xp.where(chosen, table, 0), axis=0)
+    table = xp.where(chosen, table[row], table)
+    pivot = pivot[1:] / pivot[:1]
+    return xp.where(rows == row, pivot, table[:, 1:] - table[:, :1] * pivot)

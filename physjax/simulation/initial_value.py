@@ -6,8 +6,8 @@ import numpy as np
 
 from physjax.laws import Law
 from physjax.simulation.draws import conditions
-from physjax.simulation.field import can_stick
 from physjax.simulation.outcome import Effort, Outcome, Status
+from physjax.simulation.structure import can_stick, has_jumps
 
 if TYPE_CHECKING:
     from jaxtyping import Float
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from physjax.simulation.batches import Integrator
 
 DEEP_FLOOR = 1e-40
+JUMP_SLACK = 1e-3  # float64 can barely resolve a jump that drives a very fast state; the error dies as fast
 STIFF_LENIENCY = 10  # the stiff method's error estimate is of a lower order, and so more cautious
 STICKING_STEPS = (4e-5, 1e-5, 2.5e-6, 6e-7)
 STICKING_AGREEMENT = 3e-4  # between steps four times apart: the finer one's error is a third of this
@@ -23,7 +24,7 @@ STICKING_AGREEMENT = 3e-4  # between steps four times apart: the finer one's err
 def solve_initial_value(
     integrator: "Integrator", law: Law, draws: "Float[np.ndarray, 'draws parameters']", tolerance: float
 ) -> Outcome:
-    effort = Effort(tolerance)
+    effort = Effort(tolerance, slack=JUMP_SLACK) if has_jumps(law) else Effort(tolerance)
     outcome = _explicit_or_stiff(integrator, law, draws, effort)
 
     # Error below the floor matters after all if a state grows back from there, as a population does, if an
@@ -62,14 +63,15 @@ def _step_through_sticking(
     """A state held by dry friction jitters at any step size, so no step meets the tolerance. Short fixed
     steps still converge: shorten them until two solves agree."""
     rows = np.flatnonzero(outcome.status == Status.TOO_SLOW)
-    coarse = outcome.states[rows] * np.nan
+    coarse = None
     for step in STICKING_STEPS:
-        forced = effort._replace(shortest_step=step, slack=np.inf, stop_if_stiff=False)
+        forced = effort._replace(shortest_step=step, steps=int(5 / step), slack=np.inf, stop_if_stiff=False)
         fine = integrator(law, draws[rows], conditions(law, draws[rows]), forced)
-        # A state that never breaks free is all jitter: judge it by the others.
-        size = np.maximum(
-            fine.peak, 0.1 * fine.peak.max(axis=1, keepdims=True) * (step == STICKING_STEPS[-1])
-        )
-        agreed = (np.abs(fine.states - coarse) <= STICKING_AGREEMENT * size[:, None]).all(axis=(1, 2))
-        outcome.put(rows[agreed], fine.take(agreed))
-        rows, coarse = rows[~agreed], fine.states[~agreed]
+        agreed = np.zeros(len(rows), bool)
+        if coarse is not None:
+            # A state that never leaves zero is all jitter, which shrinks with the step.
+            jitter = (fine.peak < 0.4 * coarse.peak)[:, None]
+            near = np.abs(fine.states - coarse.states) <= STICKING_AGREEMENT * fine.peak[:, None]
+            agreed = (near | jitter).all(axis=(1, 2)) & (fine.status == Status.SOLVED)
+            outcome.put(rows[agreed], fine._replace(states=np.where(jitter, 0, fine.states)).take(agreed))
+        rows, coarse = rows[~agreed], fine.take(~agreed)

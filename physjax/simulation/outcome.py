@@ -23,7 +23,7 @@ class Effort(NamedTuple):
     stop_if_stiff: bool = True
     floor: float = 1e-5  # the share of a state's peak under which its error no longer has to shrink with it
     shortest_step: float = 1e-25
-    slack: float = 1.0  # how much error steps at that limit may add, in units of what is negligible
+    slack: float = 1e-7  # the error, as a share of a state's peak, that a step at that limit may have
 
 
 class Outcome(NamedTuple):

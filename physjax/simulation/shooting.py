@@ -1,5 +1,6 @@
-"""Two-point problems: Newton's method on the initial values that the law leaves open, for all draws at once."""
+"""Two-point problems: Newton's method on the initial values that the law leaves open, batched."""
 
+import functools
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,13 +8,16 @@ import numpy as np
 from physjax.laws import Law, Symbol
 from physjax.simulation.draws import conditions, span_of
 from physjax.simulation.outcome import Effort, Outcome, Status
+from physjax.simulation.structure import is_linear
 
 if TYPE_CHECKING:
-    from jaxtyping import Float
+    from jaxtyping import Bool, Float
 
     from physjax.simulation.batches import Integrator
 
-ROUNDS = 40
+GROWING_SPANS = np.geomspace(1 / 64, 1, 13).tolist()
+ROUGH = 1e-6  # the tolerance on the way to the whole span
+ROUNDS = 20
 NUDGE = 1e-4  # of a state's size, for the Jacobian
 LEAST_DAMPING = 1e-3
 LEAST_SENSITIVITY = 1e-5  # below this the far end hardly fixes the open values, as at a resonance
@@ -22,22 +26,34 @@ LEAST_SENSITIVITY = 1e-5  # below this the far end hardly fixes the open values,
 def solve_two_point(
     integrator: "Integrator", law: Law, draws: "Float[np.ndarray, 'draws parameters']", tolerance: float
 ) -> Outcome:
-    start, sizes = first_guess(law, draws)
-    outcome = _shoot(integrator, law, draws, start.copy(), sizes, tolerance)
-    for row in np.flatnonzero(outcome.status == Status.UNMATCHED):
+    # A nonlinear problem can have several solutions. Growing the span finds the one that continues the single
+    # solution on a short span, which is the physical one in a boundary layer.
+    shares = [1.0] if is_linear(law) else GROWING_SPANS
+    start, _ = first_guess(law, draws, shares[0])
+    line, sizes = first_guess(law, draws)
+    matched = np.ones(len(draws), bool)
+    for share in shares:
+        start[~matched] = np.nan  # these cost no more steps
+        outcome, matched = _shoot(
+            integrator, law, draws, start, sizes, tolerance if share == 1 else ROUGH, share
+        )
+    outcome.status[:] = np.where(matched, Status.SOLVED, Status.UNMATCHED)
+    posed = np.isfinite(line + sizes).all(axis=1) & (span_of(law, draws) > 0)
+    for row in np.flatnonzero(~matched & posed):
         from physjax.simulation.collocation import collocate  # SciPy is slow to import
 
-        states = collocate(law, draws[row], start[row], sizes[row], integrator.points)
+        states = collocate(law, draws[row], line[row], sizes[row], integrator.points, shares)
         if states is not None:
             outcome.states[row], outcome.status[row] = states, Status.SOLVED
     return outcome
 
 
 def first_guess(
-    law: Law, draws: "Float[np.ndarray, 'draws parameters']"
+    law: Law, draws: "Float[np.ndarray, 'draws parameters']", share: float = 1.0
 ) -> "tuple[Float[np.ndarray, 'draws states'], Float[np.ndarray, 'draws states']]":
     """Initial states for a straight line between the conditions, and the size that these suggest for each."""
-    start, end, span = conditions(law, draws), conditions(law, draws, final=True), span_of(law, draws)
+    start, end = conditions(law, draws), conditions(law, draws, final=True)
+    span = share * span_of(law, draws)
     orders = np.array([state.order for state in law.states])
     in_unknowns_unit = np.maximum(np.abs(start), np.abs(end)) * span[:, None] ** orders
     sizes = np.empty_like(start)
@@ -58,13 +74,15 @@ def _shoot(
     start: "Float[np.ndarray, 'draws states']",
     sizes: "Float[np.ndarray, 'draws states']",
     tolerance: float,
-) -> Outcome:
+    share: float,
+) -> "tuple[Outcome, Bool[np.ndarray, ' draws']]":
+    """Improve `start` in place, and say which draws then meet their final conditions."""
     free = [index for index, state in enumerate(law.states) if state not in law.initial]
     fixed = [index for index, state in enumerate(law.states) if state in law.final]
     goal = conditions(law, draws, final=True)[:, fixed]
     effort = Effort(tolerance, steps=20_000 + 2 * integrator.points)
-    best = integrator(law, draws, start, effort)
-    best.status[~np.isfinite(goal).all(axis=1)] = Status.UNDEFINED
+    solve = functools.partial(integrator, law, effort=effort, share=share)
+    best = solve(draws, start)
     matched = np.zeros(len(draws), bool)
     damping = np.ones(len(draws))
     rows = np.flatnonzero(best.status == Status.SOLVED)
@@ -80,7 +98,7 @@ def _shoot(
         for column, index in enumerate(free):
             nudged = start[rows]
             nudged[:, index] += NUDGE * size[:, index]
-            moved = integrator(law, draws[rows], nudged, effort).states[:, -1, fixed] - end
+            moved = solve(draws[rows], nudged).states[:, -1, fixed] - end
             jacobian[..., column] = moved / (NUDGE * size[:, [index]])
         invertible = np.isfinite(np.linalg.slogdet(jacobian).logabsdet)
         inverse = np.linalg.inv(np.where(invertible[:, None, None], jacobian, np.eye(len(free))))
@@ -88,7 +106,7 @@ def _shoot(
         correction = np.matvec(inverse, goal[rows] - end)
         trial_start = start[rows]
         trial_start[:, free] += damping[rows, None] * correction
-        trial = integrator(law, draws[rows], trial_start, effort)
+        trial = solve(draws[rows], trial_start)
         miss = goal[rows] - trial.states[:, -1, fixed]
         # Progress is judged by the next correction, which does not depend on the conditions' units.
         before, after = (
@@ -104,5 +122,4 @@ def _shoot(
         amplification = np.abs(inverse * size[:, None, fixed] / size[:, free, None]).max(axis=(1, 2))
         matched[rows] = close & invertible & (amplification * LEAST_SENSITIVITY < 1)
         rows = rows[~close & invertible & (damping[rows] > LEAST_DAMPING)]
-    best.status[~matched & (best.status != Status.UNDEFINED)] = Status.UNMATCHED
-    return best
+    return best, matched

@@ -15,9 +15,10 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from physjax.laws import Law, evaluate
-from physjax.simulation.field import landmarks, named_values, rates
+from physjax.simulation.field import named_values, rates
 from physjax.simulation.outcome import Effort, Outcome, Status
 from physjax.simulation.steps import States, explicit_step, stiff_step
+from physjax.simulation.structure import landmarks
 
 type PerLane = Float[Array, " lanes"]
 
@@ -25,7 +26,6 @@ LONGEST_STEP = 1 / 32
 FIRST_STEP = 1e-3
 NEAR_ZERO = 1e-30  # stands in for time 0, where a term such as y'/t is 0/0
 STIFF_STEPS = 200  # steps at the edge of stability before a draw counts as stiff
-NEGLIGIBLE = 1e-7  # of a state's peak
 TINY = 1e-300
 
 
@@ -37,13 +37,13 @@ class Progress(NamedTuple):
     status: Int[Array, " lanes"]
     point: Int[Array, " lanes"]  # the next one to save
     saved: Float[Array, "lanes points states"]
-    slack: States  # the error of steps that were accepted only because none could be shorter
+    slack: States  # the worst error of a step that was accepted only because none could be shorter
     forced_at: PerLane
     sank: Bool[Array, "states lanes"]
     revived: Bool[Array, "states lanes"]
     stiff_steps: Int[Array, " lanes"]
     milestone: PerLane
-    count: Int[Array, ""]
+    rounds: Int[Array, ""]
 
 
 def integrate(
@@ -112,8 +112,8 @@ def integrate(
         low = jnp.maximum(jnp.abs(now.states), jnp.abs(states)) < 1e-3 * effort.floor * peak
         stiff_steps = now.stiff_steps + (keep & (trial.stiffness > 1) & (step < 1e-3 * (1 - time)))
 
-        count = now.count + 1
-        review = count % effort.patience == 0
+        rounds = now.rounds + 1
+        review = rounds % effort.patience == 0
         pace = (time - now.milestone) / effort.patience
         crawling = review & (time < 1.5 * now.milestone) & (pace * 5 * effort.steps < 1 - time)
         status = jnp.select(
@@ -122,7 +122,7 @@ def integrate(
                 landed & (now.point == points - 1),
                 forced & ~finite,
                 effort.stop_if_stiff & (stiff_steps > STIFF_STEPS),
-                crawling | (count >= effort.steps),
+                crawling | (rounds >= effort.steps),
             ],
             [now.status, Status.SOLVED, Status.BROKE_DOWN, Status.STIFF, Status.TOO_SLOW],
             Status.RUNNING,
@@ -136,13 +136,13 @@ def integrate(
             status=status,
             point=now.point + landed,
             saved=now.saved.at[jnp.arange(lanes), slot].set(states.T, mode="drop"),
-            slack=now.slack + jnp.where(forced, error, 0),
-            forced_at=jnp.where(forced & jnp.any(error > 1e-3 * NEGLIGIBLE * peak, 0), time, now.forced_at),
+            slack=jnp.where(forced, jnp.maximum(now.slack, error), now.slack),
+            forced_at=jnp.where(forced & jnp.any(error > effort.slack * peak, 0), time, now.forced_at),
             sank=now.sank | low,
             revived=now.revived | now.sank & (jnp.abs(states) > 10 * effort.floor * peak),
             stiff_steps=stiff_steps,
             milestone=jnp.where(review, time, now.milestone),
-            count=count,
+            rounds=rounds,
         )
 
     zero, never = jnp.zeros(lanes), jnp.zeros(start.shape, bool)
@@ -160,13 +160,11 @@ def integrate(
         revived=never,
         stiff_steps=jnp.zeros(lanes, int),
         milestone=zero,
-        count=jnp.zeros((), int),
+        rounds=jnp.zeros((), int),
     )
     last = jax.lax.while_loop(lambda now: jnp.any(now.status == Status.RUNNING), advance, first)
     # Forced steps are harmless across a jump in the forcing, but not across a pole.
-    crossed_pole = jnp.any(last.slack > effort.slack * NEGLIGIBLE * last.peak, 0) & (
-        last.status == Status.SOLVED
-    )
+    crossed_pole = jnp.any(last.slack > effort.slack * last.peak, 0) & (last.status == Status.SOLVED)
     return Outcome(
         states=last.saved,
         status=jnp.where(crossed_pole, Status.BROKE_DOWN, last.status),
@@ -178,10 +176,10 @@ def integrate(
 
 
 def _control(
-    order: int, tolerance: Array, floor: Array, step: Array, before: Array, after: Array, error: Array
+    order: int, tolerance: float, floor: Array, step: Array, before: Array, after: Array, error: Array
 ) -> tuple[Array, Array]:
     """Whether one draw's step is within tolerance, and the size of its next."""
     controller = diffrax.PIDController(tolerance, tolerance * floor, norm=lambda scaled: jnp.max(scaled))
     memory = (jnp.ones(()), jnp.ones(()), False)  # integral control remembers nothing
     within, begin, end, *_ = controller.adapt_step_size(0.0, step, before, after, None, error, order, memory)
-    return jnp.asarray(within), end - begin
+    return jnp.asarray(within), jnp.asarray(end - begin)

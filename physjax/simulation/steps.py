@@ -10,12 +10,13 @@ import diffrax
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float
+from jaxtyping import Array, ArrayLike, Float
 
-from physjax.simulation.field import eliminate
+from physjax.simulation.field import clear_first_column, eliminate
 
 type States = Float[Array, "states lanes"]
-type Field = Callable[[Float[Array, ""], States], States]
+type Matrices = Float[Array, "states states lanes"]
+type Field = Callable[[ArrayLike, States], States]
 
 
 class Trial(NamedTuple):
@@ -60,6 +61,7 @@ _COUPLINGS = (
     (8.083246795921522, -7.981132988064893, -31.52159432874371, 16.31930543123136, -6.058818238834054),
 )
 _ROUNDING = 1e-14
+_MOST_UNROLLED = 6  # states; past this a loop compiles much sooner
 
 
 def stiff_step(field: Field, states: States, size: States) -> Trial:
@@ -72,7 +74,7 @@ def stiff_step(field: Field, states: States, size: States) -> Trial:
     columns = jnp.where(jnp.isfinite(columns), columns, 0)  # sqrt(x) has a value at 0, but no slope
     drift, jacobian = columns[:, 0], columns[:, 1:]
     identity = jnp.broadcast_to(jnp.eye(count)[..., None], jacobian.shape)
-    inverse = eliminate(jnp.concatenate([identity / _GAMMA - jacobian, identity], axis=1), jnp)
+    inverse = _invert(identity / _GAMMA - jacobian, identity)
 
     stages: list[States] = []
     for time, pull, positions, couplings in zip(_TIMES, _DRIFT, _POSITIONS, _COUPLINGS, strict=True):
@@ -85,3 +87,14 @@ def stiff_step(field: Field, states: States, size: States) -> Trial:
     noise = jnp.sum(jnp.abs(jacobian * states), axis=1) / (1 + jnp.sum(jnp.abs(jacobian) * identity, axis=1))
     error = jnp.maximum(jnp.abs(stages[-1]) - _ROUNDING * noise, 0)
     return Trial(position + stages[-1], error, jnp.zeros(states.shape[1]))
+
+
+def _invert(matrix: Matrices, identity: Matrices) -> Matrices:
+    table = jnp.concatenate([matrix, identity], axis=1)
+    if len(matrix) <= _MOST_UNROLLED:
+        return eliminate(table, jnp)
+
+    def clear(row: Array, table: Array) -> Array:
+        return jnp.pad(clear_first_column(row, table, jnp), ((0, 0), (0, 1), (0, 0)))
+
+    return jax.lax.fori_loop(0, len(matrix), clear, table)[:, : len(matrix)]
