@@ -7,7 +7,7 @@ from flax import nnx
 from jaxtyping import Array, Bool, Float
 
 from physjax.laws import OPERATORS
-from physjax.models.layers import Table, linear, softmax
+from physjax.models.layers import Linear, Table, repeat, softmax
 from physjax.models.tokens import TRAITS, LawCode
 
 
@@ -15,7 +15,7 @@ class TokenStream(nnx.Module):
     """Embeds a law's tokens, with the table of symbols that the parameters' value tokens use too."""
 
     def __init__(self, width: int, *, rngs: nnx.Rngs) -> None:
-        self.traits = linear(TRAITS, width, rngs)
+        self.traits = Linear(TRAITS, width, rngs)
 
     def __call__(self, law: LawCode, symbols: Table) -> Float[Array, "tokens width"]:
         words = symbols(law.symbols) + self.traits(law.traits)
@@ -29,8 +29,8 @@ class SignatureStream(nnx.Module):
     """The paper's law vector, as a stream of one token."""
 
     def __init__(self, width: int, *, rngs: nnx.Rngs) -> None:
-        self.first = linear(len(OPERATORS), width, rngs)
-        self.second = linear(width, width, rngs)
+        self.first = Linear(len(OPERATORS), width, rngs)
+        self.second = Linear(width, width, rngs)
 
     def __call__(self, law: LawCode, symbols: Table) -> Float[Array, "1 width"]:
         return self.second(jax.nn.gelu(self.first(law.signature[None])))
@@ -43,8 +43,8 @@ class LawAttention(nnx.Module):
     """
 
     def __init__(self, width: int, *, rngs: nnx.Rngs) -> None:
-        self.query = linear(width, width, rngs)
-        self.out = linear(width, width, rngs)
+        self.query = Linear(width, width, rngs)
+        self.out = Linear(width, width, rngs)
 
     def weights(
         self,
@@ -68,9 +68,10 @@ class OneKeyAttention(nnx.Module):
     """The paper's layer. A softmax over one key is 1, so its query and key weights exist but cannot matter."""
 
     def __init__(self, width: int, *, rngs: nnx.Rngs) -> None:
-        self.query, self.key, self.value, self.out = (linear(width, width, rngs) for _ in range(4))
+        self.value, self.out = Linear(width, width, rngs), Linear(width, width, rngs)
+        self.inert = nnx.Variable(jnp.zeros((2, width + 1, width)))  # counted in the size, never trained
 
     def __call__(
         self, rows: Array, stream: Float[Array, "1 width"], written: Array
     ) -> Float[Array, "1 width"]:
-        return self.out(self.value(stream))
+        return repeat(self.out(self.value(stream))[0], len(rows))

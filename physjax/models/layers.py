@@ -4,21 +4,22 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
-from jaxtyping import Array, Bool, Float, Int
+from jaxtyping import Array, Float, Int
 
 
 def _uniform(key: Array, shape: tuple[int, ...], bound: float) -> Array:
     return jax.random.uniform(key, shape, jnp.float32, -bound, bound)
 
 
-def linear(inputs: int, outputs: int, rngs: nnx.Rngs, gain: float = 1.0) -> nnx.Linear:
-    """Weights start as PyTorch's do, within ±1/sqrt(inputs)."""
-    return nnx.Linear(
-        inputs,
-        outputs,
-        kernel_init=lambda key, shape, _: _uniform(key, shape, gain * inputs**-0.5),
-        rngs=rngs,
-    )
+class Linear(nnx.Module):
+    """Weights start as PyTorch's do, within ±1/sqrt(inputs), and biases at zero."""
+
+    def __init__(self, inputs: int, outputs: int, rngs: nnx.Rngs) -> None:
+        self.kernel = nnx.Param(_uniform(rngs.params(), (inputs, outputs), inputs**-0.5))
+        self.bias = nnx.Param(jnp.zeros(outputs, jnp.float32))
+
+    def __call__(self, rows: Float[Array, "rows inputs"]) -> Float[Array, "rows outputs"]:
+        return rows @ self.kernel[...] + repeat(self.bias[...], len(rows))
 
 
 def dropout(values: Array, rate: float, key: Array | None, site: int) -> Array:
@@ -31,6 +32,48 @@ def dropout(values: Array, rate: float, key: Array | None, site: int) -> Array:
 def softmax(scores: Array, axis: int) -> Array:
     weights = jnp.exp(scores - jax.lax.stop_gradient(scores.max(axis, keepdims=True)))
     return weights * (1 / weights.sum(axis, keepdims=True))
+
+
+class LayerNorm(nnx.Module):
+    """As nnx.LayerNorm, with each sum taken as a matrix product, which XLA's CPU back end does far faster."""
+
+    def __init__(self, width: int) -> None:
+        self.scale, self.bias = (
+            nnx.Param(jnp.ones(width, jnp.float32)),
+            nnx.Param(jnp.zeros(width, jnp.float32)),
+        )
+
+    def __call__(self, rows: Float[Array, "rows width"]) -> Float[Array, "rows width"]:
+        return _standardise(rows) * repeat(self.scale[...], len(rows)) + repeat(self.bias[...], len(rows))
+
+
+def repeat(vector: Float[Array, "width"], rows: int) -> Float[Array, "rows width"]:
+    """A broadcast, written as a product so that its gradient is one too."""
+    return np.ones((rows, 1), np.float32) @ vector[None]
+
+
+def _row_mean(rows: Float[Array, "rows width"]) -> Float[Array, "rows width"]:
+    width = rows.shape[-1]
+    return rows @ np.full((width, 1), 1 / width, np.float32) @ np.ones((1, width), np.float32)
+
+
+@jax.custom_jvp
+def _standardise(rows: Float[Array, "rows width"]) -> Float[Array, "rows width"]:
+    return _standard_and_gain(rows)[0]
+
+
+def _standard_and_gain(rows: Array) -> tuple[Array, Array]:
+    centred = rows - _row_mean(rows)
+    width = rows.shape[-1]
+    gain = jax.lax.rsqrt((centred * centred) @ np.full((width, 1), 1 / width, np.float32) + 1e-5)
+    return centred * gain, gain
+
+
+@_standardise.defjvp
+def _standardise_slope(primals: tuple[Array], tangents: tuple[Array]) -> tuple[Array, Array]:
+    standard, gain = _standard_and_gain(*primals)
+    change = tangents[0] * gain
+    return standard, change - _row_mean(change) - standard * _row_mean(standard * change)
 
 
 class Table(nnx.Module):
@@ -50,7 +93,7 @@ class Perceptron(nnx.Module):
     """Linear layers of the given sizes, with an activation between each pair."""
 
     def __init__(self, *sizes: int, rngs: nnx.Rngs, tanh: bool = False) -> None:
-        self.layers = nnx.List([linear(*pair, rngs) for pair in zip(sizes, sizes[1:], strict=False)])  # noqa: RUF007
+        self.layers = nnx.List([Linear(*pair, rngs) for pair in zip(sizes, sizes[1:], strict=False)])  # noqa: RUF007
         self.tanh = tanh
 
     def __call__(self, rows: Float[Array, "rows inputs"]) -> Float[Array, "rows outputs"]:
@@ -58,33 +101,3 @@ class Perceptron(nnx.Module):
         for layer in hidden:
             rows = jnp.tanh(layer(rows)) if self.tanh else jax.nn.gelu(layer(rows))
         return last(rows)
-
-
-class SelfAttention(nnx.Module):
-    """Multi-head attention among one draw's value tokens. Rows hold all draws of a token together."""
-
-    def __init__(self, width: int, heads: int, rate: float, *, rngs: nnx.Rngs) -> None:
-        self.query, self.key, self.value, self.out = (linear(width, width, rngs) for _ in range(4))
-        self.heads, self.rate = heads, rate
-
-    def __call__(
-        self,
-        asking: Float[Array, "asking*draws width"],
-        rows: Float[Array, "inputs*draws width"],
-        present: Bool[Array, "inputs"],
-        key: Array | None,
-    ) -> Float[Array, "asking*draws width"]:
-        inputs, width = len(present), rows.shape[-1]
-        draws, size = len(rows) // inputs, width // self.heads
-        # A batched product of such tiny matrices is slow. One flat product sums each head's channels instead.
-        channels = np.kron(np.eye(self.heads, dtype=np.float32), np.ones((size, 1), np.float32))
-        queries = self.query(asking).reshape(1, -1, draws, width)
-        keys = self.key(rows).reshape(inputs, 1, draws, width)
-        values = self.value(rows).reshape(inputs, 1, draws, width)
-        scores = (queries * keys) @ (channels * size**-0.5)
-        weights = softmax(jnp.where(present[:, None, None, None], scores, -jnp.inf), axis=0)
-        if key is not None and self.rate:
-            # Laid out by a fixed stride, so that padding does not move a token's mask.
-            keep = jax.vmap(lambda site: dropout(jnp.ones(weights.shape[1:]), self.rate, key, site))
-            weights *= keep(jnp.arange(inputs) + 3)
-        return self.out(((weights @ channels.T) * values).sum(0).reshape(-1, width))

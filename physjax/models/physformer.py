@@ -6,8 +6,9 @@ from flax import nnx
 from jaxtyping import Array, Float
 
 from physjax.models.law_attention import LawAttention, OneKeyAttention, SignatureStream, TokenStream
-from physjax.models.layers import Perceptron, SelfAttention, Table, dropout, linear
+from physjax.models.layers import LayerNorm, Linear, Perceptron, Table, dropout
 from physjax.models.protocol import Blueprint
+from physjax.models.self_attention import SelfAttention
 from physjax.models.tokens import MAX_PARAMETERS, QUANTITIES, VOCABULARY, LawCode
 
 PAPER_POSITIONS = 15
@@ -20,11 +21,11 @@ class Layer(nnx.Module):
     def __init__(self, blueprint: Blueprint, *, rngs: nnx.Rngs) -> None:
         width, self.rate = blueprint.width, blueprint.dropout
         self.attention = SelfAttention(width, blueprint.heads, self.rate, rngs=rngs)
-        self.expand, self.contract = linear(width, 2 * width, rngs), linear(2 * width, width, rngs)
+        self.expand, self.contract = Linear(width, 2 * width, rngs), Linear(2 * width, width, rngs)
         self.law_attention = (OneKeyAttention if blueprint.design == "paper" else LawAttention)(
             width, rngs=rngs
         )
-        self.norms = nnx.List([nnx.LayerNorm(width, epsilon=1e-5, rngs=rngs) for _ in range(3)])
+        self.norms = nnx.List([LayerNorm(width) for _ in range(3)])
 
     def __call__(
         self,
@@ -34,9 +35,8 @@ class Layer(nnx.Module):
         law: LawCode,
         key: Array | None,
     ) -> Float[Array, "asking width"]:
-        rows = self.norms[0](
-            asking + dropout(self.attention(asking, rows, law.present, key), self.rate, key, 0)
-        )
+        attended = dropout(self.attention(asking, rows, law.present, key), self.rate, key, 0)
+        rows = self.norms[0](asking + attended)
         hidden = dropout(jax.nn.gelu(self.expand(rows)), self.rate, key, 1)
         rows = self.norms[1](rows + dropout(self.contract(hidden), self.rate, key, 2))
         return self.norms[2](rows + self.law_attention(rows, stream, law.written))
@@ -59,7 +59,7 @@ class PhysFormer(nnx.Module):
         self.layers = nnx.List([Layer(blueprint, rngs=rngs) for _ in range(blueprint.depth)])
         if paper:
             self.offset = nnx.Param(jnp.zeros(width))
-            self.modulation = linear(width, 2 * width, rngs)
+            self.modulation = Linear(width, 2 * width, rngs)
             self.curve_head = Perceptron(
                 width, PAPER_HEAD_WIDTH, blueprint.outputs * blueprint.points, rngs=rngs
             )

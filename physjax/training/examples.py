@@ -53,7 +53,7 @@ def _examples(dataset: Dataset, scaling: Scaling, blueprint: Blueprint) -> Examp
         answer = np.log(np.abs(rows.answer)) if scaling.answer_sign else rows.answer
         answer = (answer - scaling.answer_trend(standard)) / scaling.answer_spread
         relative = scaling.answer_spread / (1 if scaling.answer_sign else np.abs(rows.answer).max())
-        answer_scale += 1 if paper else ANSWER_WEIGHT * relative
+        answer_scale += 1 if paper else ANSWER_WEIGHT * np.sqrt(relative)
 
     def padded(array: np.ndarray, count: int = blueprint.outputs) -> np.ndarray:
         return np.pad(array, [(0, 0), (0, count - array.shape[1]), (0, 0)][: array.ndim])

@@ -1,4 +1,7 @@
-"""The recipes' optimisers. Each is called with the number of steps and returns an optax transformation."""
+"""The recipes' optimisers. Each is called with the number of steps and returns an optax transformation.
+
+Optax loads only then, because `physjax train --help` reads the recipes.
+"""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -18,25 +21,28 @@ class AdamW:
     def __call__(self, steps: int) -> "optax.GradientTransformation":
         import optax
 
+        from physjax.training.packing import as_vector, clip_vector
+
         return optax.chain(
-            optax.clip_by_global_norm(self.clip), optax.adamw(self.rate, weight_decay=self.decay)
+            as_vector(optax.chain(clip_vector(self.clip), optax.scale_by_adam())),
+            optax.add_decayed_weights(self.decay),
+            optax.scale_by_learning_rate(self.rate),
         )
 
 
 @dataclass(frozen=True)
 class Muon:
-    """Muon for the matrices and Adam for the rest, with a warm-up and then a decay to zero."""
+    """Muon for the matrices and Adam for the rest. The rate warms up, then falls to zero as a power."""
 
-    rate: float = 1e-2
+    rate: float = 0.02
     momentum: float = 0.9
-    iterations: int = 5
-    warm_up: float = 0.03
+    warm_up: float = 0.05  # as a share of the steps
     power: float = 1.5
-    adam: float = 1.0
 
     def __call__(self, steps: int) -> "optax.GradientTransformation":
-        import jax
         import optax
+
+        from physjax.training.packing import as_stacks, as_vector, is_matrix
 
         rising = int(self.warm_up * steps)
         schedule = optax.join_schedules(
@@ -46,19 +52,12 @@ class Muon:
             ],
             [rising],
         )
-
-        def matrices(weights: "optax.Params") -> "optax.Params":
-            def axes(path: tuple, weight: jax.Array) -> object:
-                is_matrix = weight.ndim == 2 and min(weight.shape) > 5 and "embedding" not in str(path)
-                return optax.contrib.MuonDimensionNumbers() if is_matrix else None
-
-            return jax.tree.map_with_path(axes, weights)
-
-        return optax.contrib.muon(
-            schedule,
-            ns_steps=self.iterations,
-            beta=self.momentum,
-            adam_b2=0.99,
-            adam_learning_rate=lambda step: self.adam * schedule(step),
-            muon_weight_dimension_numbers=matrices,
+        axes = optax.contrib.MuonDimensionNumbers(reduction_axis=1, output_axis=2)
+        muon = optax.contrib.scale_by_muon(
+            beta=self.momentum, weight_dimension_numbers=lambda stacks: dict.fromkeys(stacks, axes)
         )
+        directions = optax.partition(
+            {True: as_stacks(muon), False: as_vector(optax.scale_by_adam(self.momentum, 0.99))},
+            lambda weights: {name: is_matrix(name, array) for name, array in weights.items()},
+        )
+        return optax.chain(directions, optax.scale_by_learning_rate(schedule))

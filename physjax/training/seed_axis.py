@@ -14,6 +14,23 @@ SEEDS_PER_VMAP = {"cpu": 1}
 ACCELERATOR_SEEDS_PER_VMAP = 256
 
 
+def vmap_many(function: Callable[..., Any], count: int, mapped: int | None = None) -> Callable[..., Any]:
+    """`vmap` over the first `mapped` arguments (by default all), whose leading axis has length `count`.
+
+    One element is passed alone: `vmap` would turn each switch into a select that runs every branch.
+    """
+
+    def over_axis(*arguments: Any) -> Any:
+        own, shared = arguments[:mapped], arguments[mapped:] if mapped else ()
+        if count > 1:
+            return jax.vmap(lambda *each: function(*each, *shared))(*own)
+        return jax.tree.map(
+            lambda leaf: leaf[None], function(*jax.tree.map(lambda leaf: leaf[0], own), *shared)
+        )
+
+    return over_axis
+
+
 @dataclass(frozen=True)
 class SeedAxis:
     mesh: Mesh
@@ -35,13 +52,7 @@ class SeedAxis:
     def lift(self, one_seed: Callable[..., Any], own: int, shared: int = 0) -> Any:
         """Compile for a group. The first `own` arguments gain a seed axis; the `shared` others do not."""
 
-        def on_device(*arguments: Any) -> Any:
-            if self.per_device > 1:
-                return jax.vmap(one_seed, (0,) * own + (None,) * shared)(*arguments)
-            # No vmap here, which would turn each switch into a select that runs every branch.
-            result = one_seed(*jax.tree.map(lambda leaf: leaf[0], arguments[:own]), *arguments[own:])
-            return jax.tree.map(lambda leaf: leaf[None], result)
-
+        on_device = vmap_many(one_seed, self.per_device, own)
         split = PartitionSpec("seeds")
         specs = (split,) * own + (PartitionSpec(),) * shared
         sharded = jax.shard_map(on_device, mesh=self.mesh, in_specs=specs, out_specs=split, check_vma=False)

@@ -19,6 +19,7 @@ from physjax.training.examples import Examples
 from physjax.training.keys import seed_key
 from physjax.training.losses import data_loss, physics_loss
 from physjax.training.network import Network, Weights
+from physjax.training.seed_axis import vmap_many
 
 WORTH_A_BUCKET = 0.65  # a second bucket compiles the model again, so it must cut the arithmetic to this share
 
@@ -129,7 +130,7 @@ class Learner:
             )
             return *data_loss(targets, batch, blueprint), batch
 
-        losses, curves, batches = jax.vmap(of_one_law)(picks.laws, picks.rows)
+        losses, curves, batches = vmap_many(of_one_law, len(picks.laws))(picks.laws, picks.rows)
         if self.physics_ramp is None:
             return losses.sum()
         physics = jnp.zeros((), losses.dtype)
