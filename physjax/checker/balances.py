@@ -44,6 +44,10 @@ class Plan:
         return set().union(*(balance.keys for balance in self.balances))
 
     @property
+    def equations(self) -> tuple[Balance, ...]:
+        return self.balances[: len(self.law.equations)]
+
+    @property
     def parameters(self) -> list[str]:
         return [parameter.name for parameter in self.law.parameters if parameter.name in self.keys]
 

@@ -40,6 +40,30 @@ class Case:
     def state(self) -> State:
         return self.estimate_state(accuracy=6)
 
+    @functools.cached_property
+    def inverse_mass(self) -> np.ndarray:
+        """Of the highest derivatives' coefficients: [draws, points, unknowns, equations]."""
+        count = len(self.plan.equations)
+        mass = np.zeros((*self.samples.times.shape, count, count))
+        for row, equation in enumerate(self.plan.equations):
+            for column, symbol in enumerate(self.plan.law.highest):
+                if symbol.key in equation.leads:
+                    mass[..., row, column] = value_of(equation.leads[symbol.key], self.state)
+        diagonal = np.eye(count, dtype=bool)
+        if not mass[..., ~diagonal].any():
+            return np.where(diagonal, 1 / mass, 0)
+        mass[np.linalg.slogdet(mass).sign == 0] = np.nan
+        return np.linalg.inv(mass)
+
+    @functools.cached_property
+    def highest(self) -> np.ndarray:
+        """The equations solved for the highest derivatives: [draws, points, unknowns]."""
+        zero = np.zeros_like(self.samples.times)
+        rests = [
+            sum((value_of(tree, self.state) for tree in each.rest), zero) for each in self.plan.equations
+        ]
+        return -np.einsum("...ue,...e->...u", self.inverse_mass, np.stack(rests, axis=-1))
+
     def estimate_state(self, accuracy: int) -> State:
         samples = self.samples
         derivatives = {

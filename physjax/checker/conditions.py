@@ -4,12 +4,11 @@ import numpy as np
 
 from physjax.checker.case import Case, Findings, value_of
 from physjax.checker.end_values import DEVIATIONS, fitted, sampled
-from physjax.checker.evidence import widened
-from physjax.checker.resolution import rates
+from physjax.checker.resolution import rates, widened
 from physjax.checker.samples import Samples
 from physjax.laws import Expression, Symbol, symbols
 
-REACH = 0.05  # of a step: times are rounded in files
+REACH = 0.05  # of a step: the last time in a file is rounded
 FASTEST_RATE = 0.7  # a step; beyond it the samples may miss a layer at the end
 UNRESOLVED = 0.3  # an allowance of this share of a value's scale checks nothing
 
@@ -28,7 +27,7 @@ def judge_conditions(case: Case, original: Samples, findings: Findings) -> None:
                 continue
             time = value_of(law.span, case.parameters) if end == "final" else 0.0
             position = ((time - original.start) / original.step)[:, 0]
-            reached = (position > -REACH) & (position < original.points - 1 + REACH)
+            reached = (position > -1e-6) & (position < original.points - 1 + REACH)
             _note(findings, rows[~reached], f"{name} was skipped: the data do not reach that point.")
             for place in np.unique(position[reached].round(2)):
                 chosen = position.round(2) == place
@@ -61,9 +60,10 @@ def _judge(
     scale = np.clip(abs(expected), typical / 3, typical)
     allowed = case.tolerance * scale + error
     failed, unsure = abs(found - expected) > allowed, error > UNRESOLVED * np.maximum(scale, abs(expected))
-    if failed.any() and not on_a_sample:
+    if failed.any() and (steps or place != round(place)):
         too_quick = np.zeros_like(failed)
         too_quick[failed] = _too_quick(case.on(samples.take(failed)), at)
+        too_quick |= np.isin(samples.rows, list(findings.doubts))  # a fit relies on the equations
         failed, unsure = failed & ~too_quick, unsure | too_quick
     _note(
         findings,
@@ -82,7 +82,7 @@ def _judge(
 def _too_quick(case: Case, at: float) -> np.ndarray:
     samples = case.samples
     near = np.broadcast_to(abs(np.arange(samples.points) - at) < 4, samples.times.shape)
-    quick = (np.maximum(*rates(case, near)) > FASTEST_RATE) | widened(samples.missing > 0, 8)
+    quick = (np.maximum(*rates(case, near, case.state)) > FASTEST_RATE) | widened(samples.missing > 0, 8)
     return (quick & near).any(-1)
 
 

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from physjax.checker.case import Case, value_of
+from physjax.checker.case import Case
 from physjax.checker.resolution import hidden_forcing, roughness
 from physjax.checker.samples import Curves, Signal
 from physjax.laws import Symbol
@@ -45,30 +45,13 @@ def fitted(case: Case, symbol: Symbol, at: float) -> tuple[np.ndarray, np.ndarra
 
 
 def _highest(case: Case, unknown: str) -> tuple[Curves, Curves]:
-    """The equations solved for an unknown's highest derivative, and how far that may be off between samples."""
-    law, shape = case.plan.law, case.samples.times.shape
-    count = len(law.equations)
-    mass, force, hidden = (
-        np.zeros((*shape, count, count)),
-        np.zeros((*shape, count)),
-        np.zeros((*shape, count)),
-    )
-    for row, equation in enumerate(case.plan.balances[:count]):
-        force[..., row] = -sum(value_of(tree, case.state) for tree in equation.rest)
-        hidden[..., row] = hidden_forcing(case, equation)
-        for column, symbol in enumerate(law.highest):
-            if symbol.key in equation.leads:
-                mass[..., row, column] = value_of(equation.leads[symbol.key], case.state)
-    wanted, diagonal = list(law.unknowns).index(unknown), np.eye(count, dtype=bool)
-    if not mass[..., ~diagonal].any():
-        inverse = diagonal[wanted] / mass[..., wanted, wanted, None]
-    else:
-        mass[np.linalg.slogdet(mass).sign == 0] = np.nan
-        inverse = np.linalg.inv(mass)[..., wanted, :]
-    highest = np.sum(inverse * force, -1)
-    return highest, case.tolerance * abs(highest) + roughness(highest, 2) / 2 + np.sum(
-        abs(inverse) * hidden, -1
-    )
+    """An unknown's highest derivative as the law gives it, and how far that may be off between samples."""
+    law = case.plan.law
+    index = list(law.unknowns).index(unknown)
+    hidden = np.stack([hidden_forcing(case, each) for each in case.plan.equations], axis=-1)
+    highest, inverse = case.highest[..., index], case.inverse_mass[..., index, :]
+    doubt = case.tolerance * abs(highest) + roughness(highest, 2) / 2
+    return highest, doubt + np.sum(abs(inverse) * hidden, -1)
 
 
 @functools.lru_cache(512)

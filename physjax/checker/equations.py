@@ -8,9 +8,9 @@ import numpy as np
 
 from physjax.checker.balances import Balance
 from physjax.checker.case import Case, Findings
-from physjax.checker.evidence import Averages, Evidence, widened
-from physjax.checker.resolution import hidden_forcing, unresolved
-from physjax.checker.samples import Curves
+from physjax.checker.evidence import Averages, Evidence
+from physjax.checker.resolution import hidden_forcing, unresolved, widened
+from physjax.checker.samples import MAX_SPACING, Curves
 from physjax.checker.weak_form import OVERLAP, Bumps
 
 LOCAL = 6  # a single bump may be this many tolerances, plus this many standard deviations, out of balance
@@ -92,7 +92,8 @@ def _examine(
 ) -> None:
     samples, evidence = case.samples, Evidence(case, balance)
     examined = abs(np.arange(samples.points) - places[:, None]) < MAX_EXAMINED / 2
-    unsure = skipped | widened(unresolved(case, examined), _REACH - 1)
+    sparse = unresolved(case, examined) | (samples.spacing > MAX_SPACING)
+    unsure = skipped | widened(sparse, _REACH - 1 + samples.blurring)
     forcing, outcome = hidden_forcing(case, balance), _outcome(len(places))
     for averages, fits in _scales(evidence):
         seen = (averages.bumps(1.0 * unsure) == 0) & fits
@@ -136,10 +137,14 @@ def _test_bumps(case: Case, averages: Averages, excuse: Curves, seen: np.ndarray
     bound = averages.slack + averages.blur + excuse
     beyond = np.maximum(abs(averages.imbalance) - bound, 0) * seen
     size = _rms(averages.size, seen)
+    # In a long record a few bumps hold a sensor's glitches. They answer to the local test below.
+    usual = (
+        np.minimum(beyond, np.quantile(beyond, 0.97, -1, keepdims=True)) if seen.shape[-1] > 100 else beyond
+    )
     # The noise of many independent bumps has a steady norm; that of one may be far out in the tail.
     deviations = 1.5 + 3.5 / np.sqrt(np.maximum(seen.sum(-1) / OVERLAP, 1))
     allowed = np.hypot(case.tolerance * size, deviations * _rms(averages.noise, seen))
-    found, excess = _rms(averages.imbalance, seen), _rms(beyond, seen)
+    found, excess = _rms(averages.imbalance, seen), _rms(usual, seen)
     centres = averages.bumps.centres
     outcome.update(
         excess / allowed, found / size, (allowed + found - excess) / size, centres[beyond.argmax(-1)]

@@ -7,9 +7,12 @@ import numpy as np
 
 from physjax.checker.balances import Balance
 from physjax.checker.case import Case, terms_of, total_of, value_of
-from physjax.checker.resolution import roughness
+from physjax.checker.resolution import roughness, widened
 from physjax.checker.samples import Curves
 from physjax.checker.weak_form import Bumps, least_size, stencil_size, stencils, weigh
+
+SHORT = 100  # samples
+_FADE = 5
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,8 @@ class Evidence:
     def breaks(self, state: dict[str, Curves]) -> tuple[Curves, Curves, Curves]:
         """At single samples, from the shortest stencils: the imbalance, its allowance, and the terms' bend.
 
-        Bumps fade at the ends of the data and dilute a jump; this sees both.
+        Bumps fade at the ends of the data and dilute a jump; this sees both. Inside a long record it would
+        also condemn a sensor's one stray reading, so there the bumps judge alone.
         """
         leads, rest = terms_of(self.balance, state)
         others = _finite(sum(rest, np.zeros_like(self.others)))
@@ -92,6 +96,8 @@ class Evidence:
         imbalance = abs(_finite(sum(leads + rest)))
         edge = max(stencil_size(self.case.plan.sources[key].steps, 2) // 2 for key in self.levers) or 1
         imbalance[:, :edge] = imbalance[:, -edge:] = 0
+        if imbalance.shape[-1] > SHORT:
+            imbalance[:, _FADE:-_FADE] = 0
         return imbalance, allowed, roughness(others, 2)
 
 
@@ -99,15 +105,6 @@ class Evidence:
 def stencil_gain(order: int, accuracy: int, norm: int) -> float:
     size = stencil_size(order, accuracy)
     return float(np.linalg.norm(stencils(order, size)[size // 2], norm))
-
-
-def widened(curves: Curves, reach: int) -> Curves:
-    """The largest value within `reach` samples."""
-    result = curves.copy()
-    for shift in range(1, min(reach + 1, curves.shape[-1])):
-        np.maximum(result[:, shift:], curves[:, :-shift], out=result[:, shift:])
-        np.maximum(result[:, :-shift], curves[:, shift:], out=result[:, :-shift])
-    return result
 
 
 def _averaged(bumps: Bumps, curves: Curves) -> Curves:

@@ -3,6 +3,8 @@
 The law answers this, not the data: a jump in a slow law is a violation, and in a stiff one it may be physics.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from physjax.checker.balances import Balance, Plan
@@ -12,7 +14,6 @@ from physjax.laws import Apply, Expression, Symbol, fold
 
 FASTEST_SWING = 1.3  # radians or e-foldings a step: about five samples a period
 FASTEST_DECAY = 2.0
-_PROBES = (0.0, -0.5, 1.0)  # the samples, halfway back, and where they were heading: a wall may stand there
 _ENTRIES = 1_000_000  # of Jacobians, held at once
 
 
@@ -20,26 +21,36 @@ def unresolved(case: Case, where: np.ndarray) -> np.ndarray:
     """The samples near which the law is too quick for the grid. Those outside `where` count as such."""
     linear = _is_linear(case.plan)
     result = ~where
-    for probe in _PROBES[:1] if linear else _PROBES:
-        swing, decay = rates(case, where, probe)
+    for state in [case.state] if linear else _probes(case):
+        swing, decay = rates(case, where, state)
         # A quick decay in a linear law hides nothing once it has died away. In others it may hide a spike.
         result |= (swing > FASTEST_SWING) | ((decay > FASTEST_DECAY) & (_is_rough(case) if linear else True))
     return result
 
 
-def rates(case: Case, where: np.ndarray, probe: float = 0.0) -> tuple[Curves, Curves]:
+def _probes(case: Case) -> Iterator[State]:
+    """The samples, halfway to the ones before, and where the law was taking them: a wall may stand there."""
+    changes = {key: np.diff(case.state[key], prepend=case.state[key][:, :1]) for key in case.plan.sources}
+    yield case.state
+    yield {**case.state, **{key: case.state[key] - change / 2 for key, change in changes.items()}}
+    ahead, spacing = dict(case.state), case.samples.spacing
+    for symbol in case.plan.law.states:
+        if symbol.key in changes:
+            depth = case.plan.law.unknowns[symbol.name] - symbol.order
+            highest = case.highest[..., list(case.plan.law.unknowns).index(symbol.name)]
+            limit = 2 * abs(np.roll(changes[symbol.key], 1, axis=-1))  # a lone jump is no heading
+            drift = np.clip(changes[symbol.key], -limit, limit) * spacing if depth > 1 else 0
+            ahead[symbol.key] = ahead[symbol.key] + drift + highest * (case.samples.step * spacing) ** depth
+    yield ahead
+
+
+def rates(case: Case, where: np.ndarray, state: State) -> tuple[Curves, Curves]:
     """Per step, from the eigenvalues of the law's Jacobian: its fastest oscillation or growth, and decay."""
     plan, samples = case.plan, case.samples
-    state = dict(case.state)
     sizes = {}
     for key, (column, steps) in plan.sources.items():
         peak = abs(samples.signals[column].values).max(-1, keepdims=True)
         sizes[key] = np.where(peak > 0, peak, 1) / samples.step**steps
-        change = np.diff(state[key], prepend=state[key][:, :1])
-        if probe > 0:  # a lone jump is no heading
-            before = 2 * abs(np.roll(change, 1, axis=-1))
-            change = np.clip(change, -before, before)
-        state[key] = state[key] + probe * change
     if plan.law.variable not in plan.keys and _is_linear(plan):
         where = np.broadcast_to(np.arange(samples.points) == 0, where.shape)  # the same everywhere
         reach = (slice(None), slice(1))
@@ -58,7 +69,7 @@ def rates(case: Case, where: np.ndarray, probe: float = 0.0) -> tuple[Curves, Cu
 def _jacobians(plan: Plan, state: State, sizes: State) -> np.ndarray:
     """Of the first-order system, with each state measured against its size."""
     law, count = plan.law, len(state[plan.law.variable])
-    equations = plan.balances[: len(law.equations)]
+    equations = plan.equations
 
     def slopes(symbols: tuple[Symbol, ...]) -> np.ndarray:
         matrix = np.zeros((count, len(equations), len(symbols)))
@@ -102,6 +113,15 @@ def _is_rough(case: Case) -> np.ndarray:
     return np.any([roughness(signal.values, 6) > limit for signal, limit in limits], axis=0)
 
 
+def widened(curves: Curves, reach: int) -> Curves:
+    """The largest value within `reach` samples."""
+    result = curves.copy()
+    for shift in range(1, min(reach + 1, curves.shape[-1])):
+        np.maximum(result[:, shift:], curves[:, :-shift], out=result[:, shift:])
+        np.maximum(result[:, :-shift], curves[:, shift:], out=result[:, :-shift])
+    return result
+
+
 def roughness(curves: Curves, order: int) -> Curves:
     return np.pad(abs(np.diff(curves, order)), ((0, 0), (order // 2, order // 2)), mode="edge")
 
@@ -121,7 +141,7 @@ def hidden_forcing(case: Case, balance: Balance) -> Curves:
     for part in golden:
         stray = np.fmax(stray, abs(after(part) - first - part * (last - first)))
     stray[:, -1] = 0  # that step lies beyond the data
-    return np.maximum(stray, np.roll(stray, 1, axis=-1))
+    return widened(stray, 1 + case.samples.blurring)
 
 
 def _is_linear(plan: Plan) -> bool:

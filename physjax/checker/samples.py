@@ -17,6 +17,7 @@ type Curves = "Float[np.ndarray, 'draws #points']"
 type PerDraw = "Float[np.ndarray, 'draws 1']"
 
 NOISE_ORDER = 6  # differences of this order hold noise and little of a resolved signal
+MAX_SPACING = 4  # steps between original samples, beyond which interpolation proves nothing
 GAP_GAIN = 10  # where interpolation would amplify noise more than this, there is a gap in the data
 
 
@@ -45,6 +46,11 @@ class Samples:
     def points(self) -> int:
         return next(iter(self.signals.values())).values.shape[-1]
 
+    @property
+    def blurring(self) -> int:
+        """How many steps further an event's traces reach, where the samples were interpolated."""
+        return math.ceil(3 * (min(float(self.spacing.max()), MAX_SPACING) - 1.01))
+
     @functools.cached_property
     def times(self) -> Curves:
         return self.start + self.step * np.arange(self.points)
@@ -54,7 +60,10 @@ class Samples:
         """In steps: the period of a sinusoid that changes as quickly as the liveliest signal."""
         rate = np.full_like(self.step, 1e-12)
         for signal in self.signals.values():
-            change = np.mean(np.diff(signal.values) ** 2 - 2 * signal.noise[:, :1] ** 2, -1, keepdims=True)
+            changes = np.diff(signal.values) ** 2
+            if strays := self.points // 200 * 4:  # a sensor's glitches are not the signal's pace
+                changes = np.partition(changes, -strays)[:, :-strays]
+            change = np.mean(changes, -1, keepdims=True) - 2 * np.mean(signal.noise**2, -1, keepdims=True)
             rate = np.fmax(rate, change / np.var(signal.values, -1, keepdims=True))
         return 2 * np.pi / np.sqrt(rate)
 
@@ -97,7 +106,7 @@ def resampled(row: int, columns: Mapping[str, tuple[np.ndarray, np.ndarray]], ac
     """One trajectory whose columns each have their own times, which may be uneven or repeat."""
     start, end = max(t[0] for t, _ in columns.values()), min(t[-1] for t, _ in columns.values())
     steps = max((np.diff(np.unique(times)) for times, _ in columns.values()), key=len)
-    count = int(np.clip(round((end - start) / np.median(steps)), min(len(steps), 12), 4 * len(steps)))
+    count = int(np.clip(round((end - start) / _usual_step(steps)), min(len(steps), 12), 4 * len(steps)))
     step, targets = (end - start) / count, np.arange(count + 1.0)
     signals, spacing, missing = {}, np.ones(count + 1), np.zeros(count + 1, bool)
     for name, (times, raw) in columns.items():
@@ -109,7 +118,7 @@ def resampled(row: int, columns: Mapping[str, tuple[np.ndarray, np.ndarray]], ac
         cruder = interpolate(values, interpolation_weights(nodes, targets, max(size - 2, 1)))
         gap = gain > GAP_GAIN
         even[gap], gain[gap] = np.interp(targets[gap], nodes, values), 1
-        error = abs(even - cruder)
+        error = 2 * abs(even - cruder)
         ends = [np.searchsorted(times, start), np.searchsorted(times, end, "right") - 1]
         error[[0, -1]] += abs(even[[0, -1]] - raw[ends])  # merging must not move a condition's value
 
@@ -121,6 +130,13 @@ def resampled(row: int, columns: Mapping[str, tuple[np.ndarray, np.ndarray]], ac
         spacing, missing = np.maximum(spacing, apart), missing | gap
     one = np.ones((1, 1))
     return Samples(np.array([row]), start * one, step * one, signals, spacing[None], 1.0 * missing[None])
+
+
+def _usual_step(steps: np.ndarray) -> float:
+    """The step in which a good part of the time passes, gaps aside."""
+    around = np.pad(steps, 1)
+    ordered = np.sort(steps[steps <= 8 * np.maximum(around[:-2], around[2:])])
+    return float(ordered[np.searchsorted(np.cumsum(ordered), 0.4 * ordered.sum())])
 
 
 def _merged(position: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
