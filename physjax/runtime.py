@@ -3,6 +3,7 @@
 import functools
 import os
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -30,3 +31,18 @@ def start_jax() -> None:
     if jax.config.jax_compilation_cache_dir is None:
         jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "xla"))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
+
+
+@functools.cache
+def training_devices() -> list[Any]:
+    """JAX's local devices; but one CPU device a core, even where the user has started JAX with fewer."""
+    import jax
+    from jaxlib.xla_client import make_cpu_client
+
+    start_jax()
+    devices = jax.local_devices()
+    if devices[0].platform == "cpu" and len(devices) < usable_cores() and jax.process_count() == 1:
+        return make_cpu_client(
+            num_devices=usable_cores()
+        ).local_devices()  # leaves the user's client as it is
+    return devices

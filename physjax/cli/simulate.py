@@ -4,8 +4,9 @@ import argparse
 import sys
 
 from physjax.cli.options import add_settings, read_settings, whole_number
-from physjax.cli.output import print_json, print_table, write_csv
+from physjax.cli.output import print_json, print_table
 from physjax.laws import load_law
+from physjax.serialising import write_csv
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Array, Bool, Float
 
+from physjax.errors import InputError
 from physjax.models.layers import Linear, dropout, softmax
 
 FIRST_DROPOUT_SITE = 3  # a layer's other dropouts have the sites below
@@ -18,6 +19,10 @@ class SelfAttention(nnx.Module):
     """Rows hold all draws of the first token, then all of the second, and so on."""
 
     def __init__(self, width: int, heads: int, rate: float, *, rngs: nnx.Rngs) -> None:
+        if width % heads:
+            raise InputError(
+                f"the width, {width}, must be a multiple of the number of heads, {heads}. Change one."
+            )
         self.query, self.key, self.value, self.out = (Linear(width, width, rngs) for _ in range(4))
         self.heads, self.rate = heads, rate
 

@@ -1,7 +1,7 @@
 """Solved draws for training, calibration and testing."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from jaxtyping import Float
 from physjax.errors import InputError
 from physjax.laws import Law
 from physjax.simulation import draw_parameters, solve_draws
+from physjax.simulation.failures import describe_draw
 
 
 class Rows(NamedTuple):
@@ -35,10 +36,6 @@ def named(
     return {each.name: parameters[..., slot] for slot, each in enumerate(law.parameters)}
 
 
-def describe_draw(parameters: Mapping[str, float]) -> str:
-    return ", ".join(f"{name}={value:.6g}" for name, value in parameters.items()) or "no parameters"
-
-
 def make_datasets(laws: Sequence[Law], counts: tuple[int, int, int], points: int, seed: int) -> list[Dataset]:
     """Each law and split has its own random stream, so no other law or count moves its draws."""
     draws = [
@@ -60,10 +57,10 @@ def make_datasets(laws: Sequence[Law], counts: tuple[int, int, int], points: int
         ]
         kept = [np.flatnonzero(solved.ok & (split_of_row == split)) for split in range(len(counts))]
         if min(map(len, kept)) < 2:
+            first = int(np.argmin(solved.ok))
             raise InputError(
-                f"{law.name}: {len(failed)} of {len(drawn)} draws have no solution, which leaves too few to train "
-                f"on. One is {describe_draw(failed[0])}; `physjax simulate` with those values says why. "
-                "Narrow the ranges or shorten the span."
+                f"{len(failed)} of {len(drawn)} draws have no solution, which leaves too few to train on. "
+                f"For {describe_draw(law, drawn[first])}, {solved.failures[first]}"
             )
         answer = solved.answer
         train, calibration, test = (

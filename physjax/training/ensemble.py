@@ -1,10 +1,10 @@
 """A run's trained seeds, as functions from parameters to trajectories."""
 
 import functools
+import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from zlib import crc32
 
 import numpy as np
 from jax import export
@@ -110,9 +110,10 @@ class Ensemble:
             return Forward(cached_export(key, lambda: export_forward(self.network, code)))
         if self._model:
             return Forward(export_forward(self.network, code))
-        path = self.folder / PROGRAM
-        if not path.is_file() or crc32(program := path.read_bytes()) != self.manifest["program_checksum"]:
-            raise damaged(path, "it is missing or has changed")
+        try:
+            program = zlib.decompress((self.folder / PROGRAM).read_bytes())
+        except (OSError, zlib.error) as error:
+            raise damaged(self.folder / PROGRAM, error) from None
         return Forward(export.deserialize(bytearray(program)))
 
 

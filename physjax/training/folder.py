@@ -19,7 +19,7 @@ REPORT = "report.json"
 TIDY_TABLE = "results.csv"
 FIGURE = "predictions.png"
 CHECKPOINTS = "checkpoints"
-PROGRAM = "model.stablehlo"
+PROGRAM = "model.stablehlo.zlib"
 LIBRARIES = ("physjax", "jax", "jaxlib", "flax", "optax", "orbax-checkpoint", "diffrax", "numpy", "scipy")
 
 

@@ -11,6 +11,7 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jaxtyping import Array, Float
 
 from physjax.models.tokens import LawCode
+from physjax.runtime import training_devices
 
 if TYPE_CHECKING:
     from physjax.training.network import Network
@@ -27,12 +28,15 @@ def export_forward(network: "Network", law: LawCode) -> export.Exported:
 
     weights = jax.ShapeDtypeStruct((network.size,), np.float32)
     inputs = jax.ShapeDtypeStruct((BLOCK_ROWS, network.blueprint.inputs), np.float32)
-    return export.export(jax.jit(forward), platforms=("cpu", "cuda", "rocm", "tpu"))(weights, inputs, *law)
+    with jax.enable_x64(False):
+        return export.export(jax.jit(forward), platforms=("cpu", "cuda", "rocm", "tpu"))(
+            weights, inputs, *law
+        )
 
 
 class Forward:
     def __init__(self, program: export.Exported) -> None:
-        self._mesh = Mesh(np.array(jax.local_devices()), ("rows",))
+        self._mesh = Mesh(np.array(training_devices()), ("rows",))
         self._program = program
 
     def each_seed(

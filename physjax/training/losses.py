@@ -13,7 +13,7 @@ from physjax.models.protocol import Blueprint
 from physjax.simulation.datasets import named
 from physjax.training.examples import Examples
 
-SMOOTHING = 1e-3  # the tuned loss is quadratic below this error and linear above
+SMOOTHING = 3e-4  # the tuned loss is quadratic below this error and linear above
 
 
 def data_loss(

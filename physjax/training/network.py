@@ -42,7 +42,8 @@ class Network:
     def __init__(self, model: ModelClass, blueprint: Blueprint) -> None:
         self.model, self.blueprint = model, blueprint
         self.initial: Callable[[Array | int], Weights] = jax.jit(self._build)
-        self.shapes = self.initial.eval_shape(jax.ShapeDtypeStruct((), jnp.uint32))  # type: ignore[attr-defined]
+        with jax.enable_x64(False):
+            self.shapes = self.initial.eval_shape(jax.ShapeDtypeStruct((), jnp.uint32))  # type: ignore[attr-defined]
         self.size = sum(math.prod(each.shape) for each in self.shapes.values())
 
     def _build(self, seed: Array) -> Weights:

@@ -34,10 +34,11 @@ class AdamW:
 class Muon:
     """Muon for the matrices and Adam for the rest. The rate warms up, then falls to zero as a power."""
 
-    rate: float = 0.02
-    momentum: float = 0.9
+    rate: float = 0.015
+    momentum: float = 0.95
+    adam_share: float = 0.2  # Adam's rate over Muon's
     warm_up: float = 0.05  # as a share of the steps
-    power: float = 1.5
+    power: float = 1.6
 
     def __call__(self, steps: int) -> "optax.GradientTransformation":
         import optax
@@ -56,8 +57,9 @@ class Muon:
         muon = optax.contrib.scale_by_muon(
             beta=self.momentum, weight_dimension_numbers=lambda stacks: dict.fromkeys(stacks, axes)
         )
+        adam = optax.chain(optax.scale_by_adam(self.momentum, 0.99), optax.scale(self.adam_share))
         directions = optax.partition(
-            {True: as_stacks(muon), False: as_vector(optax.scale_by_adam(self.momentum, 0.99))},
+            {True: as_stacks(muon), False: as_vector(adam)},
             lambda weights: {name: is_matrix(name, array) for name, array in weights.items()},
         )
         return optax.chain(directions, optax.scale_by_learning_rate(schedule))

@@ -8,9 +8,12 @@ import numpy as np
 from jaxtyping import Float
 
 from physjax import checker
+from physjax.checker.status import CANNOT_CHECK
+from physjax.errors import InputError
 from physjax.laws import Law, check_parameters
 from physjax.simulation import span_of
 from physjax.simulation.datasets import named
+from physjax.simulation.failures import describe_draw
 from physjax.training.band import Band, Moments
 from physjax.training.ensemble import Ensemble
 
@@ -41,7 +44,11 @@ class Prediction:
         self.physical = ensemble.blueprint.design != "paper"
         points, rows = ensemble.blueprint.points, len(self._table)
 
-        spans = np.broadcast_to(span_of(law, named(law, self._table)), rows)
+        spans = span_of(law, self._table)
+        for row in self._table[~((spans > 0) & np.isfinite(spans))][:1]:
+            raise InputError(
+                f"{describe_draw(law, row)} has no positive span, so no trajectory. Change those values."
+            )
         self._grid = spans[:, None] * np.linspace(0, 1, points)
         self._outside = (self._table < [each.low for each in law.parameters]) | (
             self._table > [each.high for each in law.parameters]
@@ -63,6 +70,7 @@ class Prediction:
                 )
         self._values = curves[0]
         self.grid, self.in_range = self._grid[self._draws], ~self._outside.any(axis=1)[self._draws]
+        self.parameters = named(law, table)
         self.values, self.low, self.high = curves[:, self._draws]
         self.answer, self.answer_low, self.answer_high = (
             answers[:, self._draws, 0, 0] if "answer" in bands else (None, None, None)
@@ -73,6 +81,55 @@ class Prediction:
         """The parameters that lie outside their trained range in some draw."""
         return [
             each.name for each, out in zip(self.law.parameters, self._outside.any(axis=0), strict=True) if out
+        ]
+
+    @property
+    def names(self) -> list[str]:
+        """Of the outputs. A shape does not go by its quantity's name."""
+        return [name if self.physical else f"{name}_shape" for name in self.law.outputs]
+
+    @property
+    def units(self) -> dict[str, str | None]:
+        return {name: self.law.unit_of(name) for name in (self.law.variable, *self.names)}
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `physjax predict --json` prints."""
+        columns, low, high = (
+            dict(zip(self.names, np.moveaxis(part, -1, 0), strict=True))
+            for part in (self.values, self.low, self.high)
+        )
+        return {
+            "law": self.law.name,
+            "physical": self.physical,
+            "parameters": self.parameters,
+            "columns": {self.law.variable: self.grid} | columns,
+            "units": self.units,
+            "low": low,
+            "high": high,
+            "answer": self.answer,
+            "answer_low": self.answer_low,
+            "answer_high": self.answer_high,
+            "in_range": self.in_range,
+            "check": [each.as_dict() for each in self.check] if self.grid.ndim > 1 else self.check.as_dict(),
+        }
+
+    def long_columns(self) -> list[tuple[str, np.ndarray]]:
+        """A row for each point of each draw. A table's rows begin with the draw's number and parameters."""
+        each_draw = (
+            [("draw", np.arange(len(self._table)) + 1), *self.parameters.items()]
+            if self.grid.ndim > 1
+            else []
+        )
+        points = self.grid.shape[-1]
+        return [
+            *((name, np.repeat(column, points)) for name, column in each_draw),
+            (self.law.variable, self.grid.ravel()),
+            *(
+                (name + suffix, part[..., output].ravel())
+                for suffix, part in (("", self.values), ("_low", self.low), ("_high", self.high))
+                for output, name in enumerate(self.names)
+            ),
+            ("in_range", np.repeat(self.in_range, points)),
         ]
 
     @functools.cached_property
@@ -90,6 +147,6 @@ class Prediction:
                 self.law, self._grid, self._values, named(self.law, self._table)
             )
         else:
-            reason = "this run predicts shapes with no amplitude, so they are not physical trajectories"
-            verdicts = [checker.TrajectoryVerdict("cannot_check", None, reason)] * len(self._table)
+            reason = "This run predicts shapes with no amplitude, which are not physical trajectories."
+            verdicts = [checker.Verdict(CANNOT_CHECK, None, reason)] * len(self._table)
         return verdicts[self._draws]

@@ -77,7 +77,16 @@ def require_count(name: str, value: object, least: int = 1, most: int = 2**31 - 
 
 
 _DEFAULT = Recipe()
-_QUICK = Recipe(name="quick", width=24, steps=300, batch=4, draws=512, calibration_draws=128, test_draws=128)
+_QUICK = Recipe(
+    name="quick",
+    optimiser=Muon(rate=0.03, momentum=0.92, adam_share=0.3, power=1.4),
+    width=24,
+    steps=300,
+    batch=4,
+    draws=512,
+    calibration_draws=128,
+    test_draws=128,
+)
 _PAPER = Recipe(
     name="paper",
     design="paper",
@@ -96,7 +105,6 @@ _PAPER = Recipe(
 _PAPER_DEEPONET = replace(_PAPER, width=128, depth=2, dropout=0.0, physics_weight=0.0)
 RECIPES = {"default": _DEFAULT, "quick": _QUICK, "paper": _PAPER}
 _MODEL_RECIPES = {
-    ("default", "deeponet"): replace(_DEFAULT, batch=32),
     ("quick", "deeponet"): replace(_QUICK, width=16, steps=150, batch=16),
     ("paper", "deeponet"): _PAPER_DEEPONET,
     ("default", "pooled-deeponet"): replace(_DEFAULT, width=64, depth=3, batch=16),

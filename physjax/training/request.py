@@ -94,13 +94,17 @@ class Request:
         request._require_sound()
         return request
 
+    @property
+    def model_name(self) -> str:
+        return model_name(self.model)
+
     def identity(self, recipe: Recipe) -> dict[str, Any]:
         """All that decides the result."""
         settings = recipe.settings()
         if settings["optimiser"] == "own":
             settings["optimiser"] += f":{_fingerprint(recipe)}"
         return {
-            "model": model_name(self.model),
+            "model": self.model_name,
             "recipe": settings,
             "seeds": self.seeds,
             "points": self.points,
@@ -135,7 +139,7 @@ class Request:
         if self.start_from:
             earlier = self.start_from.ensemble
             for name, new, old in (
-                ("model", model_name(self.model), earlier.manifest["model"]),
+                ("model", self.model_name, earlier.manifest["model"]),
                 ("points", self.points, earlier.blueprint.points),
                 ("design", recipe.design, earlier.blueprint.design),
             ):

@@ -9,6 +9,8 @@ import jax
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
+from physjax.runtime import training_devices
+
 # A CPU core is fastest with one seed, whose weights then stay in its cache. An accelerator needs many.
 SEEDS_PER_VMAP = {"cpu": 1}
 ACCELERATOR_SEEDS_PER_VMAP = 256
@@ -40,7 +42,7 @@ class SeedAxis:
     def for_count(
         cls, members: int, seeds_per_vmap: int | None = None, devices: Sequence[Any] | None = None
     ) -> Self:
-        devices = list(devices or jax.local_devices())[:members]
+        devices = list(devices or training_devices())[:members]
         most = seeds_per_vmap or SEEDS_PER_VMAP.get(devices[0].platform, ACCELERATOR_SEEDS_PER_VMAP)
         groups = math.ceil(members / (most * len(devices)))
         return cls(Mesh(np.array(devices), ("seeds",)), math.ceil(members / (groups * len(devices))))

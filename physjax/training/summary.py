@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from physjax.simulation.datasets import describe_draw
-
 TIDY_HEADER = ("law", "seed", "metric", "value")
 NAMED_DRAWS = 3
 
@@ -64,7 +62,10 @@ def remarks(report: Mapping[str, Any]) -> Iterator[str]:
         if not entry["learnt"]:
             unlearnt.setdefault(entry["advice"], []).append(law)
         if draws := entry["failed_draws"]:
-            named = "; ".join(map(describe_draw, draws[:NAMED_DRAWS]))
+            named = "; ".join(
+                ", ".join(f"{name} = {value:.6g}" for name, value in draw.items())
+                for draw in draws[:NAMED_DRAWS]
+            )
             yield f"{law}: {len(draws)} draws failed to solve and were left out ({named}). report.json lists them all."
     for advice, names in unlearnt.items():
         yield f"Not learnt: {', '.join(names)}. {advice}"

@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 from physjax.cli import main
-from physjax.cli.output import print_json, write_csv
+from physjax.cli.output import print_json
 from physjax.laws import load_law, parse_law
 from physjax.plotting import plot_trajectory, save_figure
+from physjax.serialising import write_csv
 
 RC = ["simulate", "rc", "--set", "R=4.7kohm", "--set", "C=1e-6", "--set", "V0=5 V"]
 

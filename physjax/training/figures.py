@@ -1,31 +1,44 @@
-"""The files that finish a run: the tidy table, the figure, and last the report."""
+"""Figures of predictions: a run's against the truth, and a query's."""
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
-from physjax.cli.output import write_csv
-from physjax.training.ensemble import Ensemble
-from physjax.training.evaluation import Example
-from physjax.training.folder import FIGURE, REPORT, TIDY_TABLE, write_document
+from physjax import plotting
+from physjax.laws import Law
 from physjax.training.scaling import peaks
-from physjax.training.summary import TIDY_HEADER, tidy_rows
+
+if TYPE_CHECKING:
+    from physjax.training.evaluation import Example
+    from physjax.training.prediction import Prediction
 
 MOST_PANELS = 40
 MOST_DOTS = 50
+MOST_DRAWS = 10
 
 
-def write_outputs(ensemble: Ensemble, report: dict[str, Any], examples: Mapping[str, Example]) -> None:
-    write_csv(ensemble.folder / TIDY_TABLE, TIDY_HEADER, tidy_rows(report))
-    _draw(ensemble, report, examples)
-    write_document(ensemble.folder / REPORT, report)
+def plot_prediction(guess: "Prediction") -> Figure:
+    """A panel for each output, with the first draws of a table."""
+    grid = np.atleast_2d(guess.grid)
+    values, low, high = (part.reshape(*grid.shape, -1) for part in (guess.values, guess.low, guess.high))
+    title = f"{guess.law.name}: mean over seeds"
+    title += f", first {MOST_DRAWS} of {len(grid):,} draws" * (len(grid) > MOST_DRAWS)
+    title += " (outside the trained ranges)" * (not np.atleast_1d(guess.in_range)[:MOST_DRAWS].all())
+    figure = plotting.plot_trajectory(guess.law, grid[0], values[0], low[0], high[0], title)
+    for output, panel in enumerate(figure.axes):
+        for draw in range(1, min(len(grid), MOST_DRAWS)):
+            plotting.draw_curve(panel, grid[draw], *(part[draw, :, output] for part in (values, low, high)))
+        if not guess.physical:
+            panel.set_ylabel(plotting.literal(f"shape of {guess.law.outputs[output]} (no unit)"))
+    return figure
 
 
-def _draw(ensemble: Ensemble, report: Mapping[str, Any], examples: Mapping[str, Example]) -> None:
-    from physjax import plotting
-
+def plot_held_out(
+    laws: Mapping[str, Law], report: Mapping[str, Any], examples: "Mapping[str, Example]"
+) -> Figure:
     worst = sorted(examples, key=lambda name: report["laws"][name]["error"])[-MOST_PANELS:]
     names = [name for name in examples if name in worst]
     columns = min(5, len(names))
@@ -37,7 +50,7 @@ def _draw(ensemble: Ensemble, report: Mapping[str, Any], examples: Mapping[str, 
     figure.set_layout_engine(None)
     figure.subplots_adjust(0.9 / width, 0.6 / height, 1 - 0.2 / width, 1 - 0.8 / height, 0.12, 0.45)
     for panel, name in zip(axes.flat, names, strict=False):
-        law, (grid, truth, mean, half_width) = ensemble.laws[name], examples[name]
+        law, (grid, truth, mean, half_width) = laws[name], examples[name]
         truth, mean, half_width = np.array([truth, mean, half_width]) / peaks(truth)
         dots = slice(None, None, math.ceil(len(grid) / MOST_DOTS))
         for output, label in enumerate(law.outputs):
@@ -57,4 +70,4 @@ def _draw(ensemble: Ensemble, report: Mapping[str, Any], examples: Mapping[str, 
     figure.suptitle(
         f"A median held-out draw: truth (dots), mean over seeds (line), and the law's {metric}", fontsize=11
     )
-    plotting.save_figure(figure, ensemble.folder / FIGURE)
+    return figure
