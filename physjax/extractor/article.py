@@ -89,14 +89,14 @@ def forward(model: Model, **batch: torch.Tensor) -> Any:
 
 
 @torch.inference_mode()
-def generate(model: Model, tokenizer: Tokenizer, texts: Sequence[str]) -> list[str]:
+def generate(model: Model, tokenizer: Tokenizer, texts: Sequence[str], **lengths: int) -> list[str]:
     answers = []
     for start in range(0, len(texts), BATCH_TEXTS):
         prompts = {"input_ids": [prompt(tokenizer, text) for text in texts[start : start + BATCH_TEXTS]]}
         batch = tokenizer.pad(prompts, padding_side="left", return_tensors="pt").to(model.device)
         tokens = model.generate(
             **batch,
-            max_new_tokens=MAX_NEW_TOKENS,
+            **{"max_new_tokens": MAX_NEW_TOKENS} | lengths,
             do_sample=False,
             repetition_penalty=1.0,
             eos_token_id=tokenizer.eos_token_id,
@@ -133,6 +133,6 @@ def read(model: Model, tokenizer: Tokenizer, texts: Sequence[str], views: Sequen
         if len(found) == len(roles) == 3 and "other" not in found:
             readings.append(Reading((found["in"], found["out"], found["rise"]), "", tuple(roles)))
         else:
-            reason = "the generated numbers are not the text's; an article adapter reads only the article's pattern"
+            reason = "the generated numbers are not the text's; this adapter knows only one pattern"
             readings.append(Reading(None, reason, tuple(roles)))
     return readings

@@ -106,7 +106,7 @@ def _fault(text: object) -> str:
     if not isinstance(text, str):
         return "the text is missing or is not a string"
     if len(text) > MAX_CHARACTERS:
-        return f"the text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}; give only the balance"
+        return f"the text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}; shorten it"
     return "" if text.strip() else "the text is empty"
 
 

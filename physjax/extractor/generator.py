@@ -154,8 +154,8 @@ def _rows(writer: Writer, terms: list[Term]) -> str:
     form = "key" if "KEY" in row else random.choice(["label", "label", "symbol"])
     if random.random() < 0.3:
         terms.insert(random.randint(0, len(terms)), Term("in", "decoy"))
-    lines = []
-    for index, term in enumerate((row for term in terms for row in _as_rows(term)), 1):
+    lines, rows = [], [line for term in terms for line in _as_rows(term)]
+    for index, term in enumerate(rows, 1):
         label, value = writer.write("<row:1>" if term.variant else f"<{form}_row:1>", terms=(term,)).split(
             "§"
         )

@@ -95,7 +95,7 @@ class Writer:
     fixed: dict[str, str] = field(default_factory=dict)
     held_out: int = 0
 
-    def write(self, template: str, term: Term = Term(), terms: tuple[Term, ...] = ()) -> str:  # noqa: B008
+    def write(self, template: str, term: Term = Term(), terms: tuple[Term, ...] = ()) -> str:
         while "{" in template:
             template = _CHOICE.sub(lambda choice: self.random.choice(choice[1].split("|")), template)
         return _PART.sub(lambda part: self._part(part, term, terms), template).replace("@", term.topic)

@@ -4,7 +4,6 @@ The model only says what each mention is for, so it can neither invent a number 
 """
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -33,12 +32,15 @@ _MENTION = re.compile(
 )
 _UNIT = re.compile(rf"(?<!per )(?<!\w/)(?:(?<![^\W_])|(?<=[a-z])(?=K[Jj]|Kwh))({ENERGY_UNIT})(?!{PER})")
 _OTHER_UNIT = re.compile(
-    r" ?(?:%|°[CF]?|(?:[kMm]?W|[kK]w|[kM]?Pa|[KCFVALlsghm]|kg|bar|min|hp|rpm|percent|(?:kilo)?watts?|degrees?)\b)"
+    r" ?(?:%|°[CF]?|(?:[kMm]?W|[kK]w|[kM]?Pa|[KCFVALlsghm]|kg|bar|min|hp|rpm"
+    r"|percent|(?:kilo)?watts?|degrees?)\b)"
 )
 _OTHER_LABEL = re.compile(
-    rf"(?:[(\[] ?(?:W|[CFK]|s)|_[Ww]|(?<![^\W_])(?:[kM]W|kw|watts|°[CF]|kg|%|{ENERGY_UNIT}{PER}\w*))(?![^\W_])"
+    rf"(?:[(\[] ?(?:W|[CFK]|s)|_[Ww]"
+    rf"|(?<![^\W_])(?:[kM]W|kw|watts|°[CF]|kg|%|{ENERGY_UNIT}{PER}\w*))(?![^\W_])"
 )
 _NAMED = re.compile(r"(?i)(?:\b(?:test|run|trial|step|stage|day|case|phase|cycle|zone|batch|no\.) |#)$")
+_IN_A_SENTENCE = re.compile(r"(?i)\b(?!(?:in|all|are|is|units?) )[a-z]+ $")
 _LISTED = re.compile(r"(?i) ?(?:,|,? and|,? or|to|/|\+|-|&) ?")
 
 
@@ -86,15 +88,7 @@ def _find(text: str) -> list[Mention]:
     found = list(_matches(text, cells))
     decimal_comma = any(re.fullmatch(r"[\d. ]+,(\d\d?|\d{4,})", match["number"] or "") for match, _ in found)
     mentions = [_mention(text, match, cell, decimal_comma) for match, cell in found]
-    # Units that stand by themselves, as in "all in kJ", and not after a number.
-    starts = [mention.start for mention in mentions]
-    declared = {
-        unit[1]
-        for unit in _UNIT.finditer(text)
-        if not (n := bisect_right(starts, unit.start()))
-        or mentions[n - 1].end <= unit.start()
-        or text[unit.start() - 1] in "(["
-    }
+    declared = _declared_units(text, mentions)
     for n in reversed(range(len(mentions))):
         if (mention := mentions[n]).unit or mention.fault or mention.value is None:
             continue
@@ -104,6 +98,17 @@ def _find(text: str) -> list[Mention]:
         else:
             mentions[n] = replace(mention, fault="has no energy unit")
     return mentions
+
+
+def _declared_units(text: str, mentions: list[Mention]) -> set[str]:
+    """Units that may speak for the whole text, as in "all in kJ" or "(kJ)"."""
+    declared = set()
+    for unit in _UNIT.finditer(text):
+        before = text[max(0, unit.start() - 20) : unit.start()]
+        taken = any(mention.start < unit.start() < mention.end for mention in mentions)
+        if before.endswith(("(", "[")) or not (taken or _IN_A_SENTENCE.search(before)):
+            declared.add(unit[1])
+    return declared
 
 
 def _matches(text: str, cells: list[Cell]) -> Iterator[tuple[re.Match[str], Cell | None]]:

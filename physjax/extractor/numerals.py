@@ -26,7 +26,8 @@ ENERGY_UNIT = (
 # What follows an energy unit to make it a power, a specific energy or a heat capacity.
 PER = (
     r"(?:/\(?(?!\d)[\w°]| / \(?(?:kg|s|h|K|mol)\b|[ ·⋅*](?:kg|g|s|h|K|mol|m)(?:\^?-\d|⁻)"
-    r"|(?i: (?:per|an?|every) (?:sec|min|h(?:ou)?r|kg|kilo|gram|mol|lit|degree|kelvin|square|cubic|pound|lb)))"
+    r"|(?i: (?:per|an?|every) (?:sec|min|h(?:ou)?r|kg|kilo|gram|mol|lit"
+    r"|degree|kelvin|square|cubic|pound|lb)))"
 )
 
 _DIGITS = r"(?:\d{1,3}(?:[ '_]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)"
