@@ -155,9 +155,10 @@ def draw(axes: Sequence["Axes"], result: Mapping[str, Any], recipe: str) -> None
         if each["seconds"]:
             level = max(each["median"]["value"], panels.FLOOR)
             costs.plot(each["seconds"], level, marker, color=colour, markersize=7)
+    costs.margins(x=0.1)
     costs.set(xscale="log", yscale="log", xlabel="seconds a model", ylabel="median over laws")
     costs.set_ylim(errors.get_ylim())
-    costs.margins(x=0.1)
+    costs.tick_params(axis="x", which="minor", labelbottom=False)
 
 
 def _score(

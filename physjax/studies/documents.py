@@ -77,7 +77,8 @@ def draw(document: Mapping[str, Any]) -> Figure:
     study, results = study_module(document["study"]), document["recipes"]
     widths = study.PANEL_INCHES
     figure = Figure(figsize=(sum(widths), ROW_INCHES * len(results)), layout="constrained")
-    for row, (recipe, result) in zip(figure.subfigures(len(results)), results.items(), strict=True):
+    rows = figure.subfigures(len(results), squeeze=False).flat
+    for row, (recipe, result) in zip(rows, results.items(), strict=True):
         row.suptitle(RECIPE_TITLES[recipe], x=0.005, ha="left", fontweight="bold", fontsize=11)
         axes = row.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
         for panel in axes:
@@ -85,6 +86,8 @@ def draw(document: Mapping[str, Any]) -> Figure:
             panel.spines[["top", "right"]].set_visible(False)
         study.draw(axes, result, recipe)
         for panel, inches in zip(axes, widths, strict=True):
+            if panel.get_yscale() == "log":
+                panels.plain_log_ticks(panel.yaxis)
             if panel.get_legend_handles_labels()[0]:
                 panels.legend_above(panel, columns=5 if inches > 5 else 3)
     return figure

@@ -99,8 +99,6 @@ def draw(axes: Sequence["Axes"], result: Mapping[str, Any], recipe: str) -> None
         if _is_exact(result[name]):
             panel.set_ylim(panels.FLOOR / 3, 1)
             panel.text(0.5, 0.5, "exact in both arms", ha="center", transform=panel.transAxes)
-        else:
-            panels.plain_log_ticks(panel.yaxis)
 
 
 def _is_exact(arms: Mapping[str, Any]) -> bool:

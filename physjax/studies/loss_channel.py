@@ -87,5 +87,4 @@ def draw(axes: Sequence["Axes"], result: Mapping[str, Any], recipe: str) -> None
     overall = panels.ratio_forest(ratios, series)
     reported = 1 / np.mean(paper.RESIDUAL_FACTORS)
     ratios.plot(overall - 0.15, reported, label="paper's residual", **panels.PAPER_MARK)
-    panels.plain_log_ticks(ratios.yaxis)
     ratios.set_ylabel("with / without")

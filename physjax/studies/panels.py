@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, ORANGE, GREEN, PURPLE, SKY, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#555555"
@@ -24,16 +24,17 @@ def seed_dots(panel: Axes, names: Sequence[str], arms: Mapping[str, Any], log: b
         spread = np.linspace(-0.3, 0.3, len(values))[:, None] * width
         if len(values) > 1:
             panel.scatter(centres + spread, values, s=7, color=COLOURS[index], alpha=0.45, linewidths=0)
-        style = {"color": COLOURS[index], "markersize": 5, "markeredgecolor": "white", "markeredgewidth": 0.5}
+        style = {"color": COLOURS[index], "markersize": 6, "markeredgecolor": "white", "markeredgewidth": 0.5}
         panel.plot(centres, np.median(values, axis=0), MARKERS[index], label=label, **style)  # type: ignore[arg-type]
     categories(panel, names)
     if log:
         panel.set_yscale("log")
-        plain_log_ticks(panel.yaxis)
 
 
 def categories(panel: Axes, names: Sequence[str]) -> None:
-    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if len(names) > 4 else {}
+    slant: dict[str, Any] = (
+        {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if len(names) > 4 else {}
+    )
     panel.set_xticks(range(len(names)), names, **slant)
     panel.set_xlim(-0.5, len(names) - 0.5)
     panel.grid(False, axis="x")
@@ -53,7 +54,6 @@ def ratio_forest(panel: Axes, series: Mapping[str, Mapping[str, Any]]) -> int:
     categories(panel, names)
     panel.get_xticklabels()[-1].set_fontweight("bold")
     panel.set_yscale("log")
-    plain_log_ticks(panel.yaxis)
     return len(names) - 1
 
 
@@ -65,14 +65,15 @@ def intervals(panel: Axes, places: Any, estimates: Sequence[Mapping[str, Any]], 
 
 def plain_log_ticks(axis: Any) -> None:
     """Over a decade or two, matplotlib's own labels are too few or too many."""
-    low, high = axis.get_data_interval()
-    decades = np.log10(high / low) if low > 0 else np.inf
-    if decades < 2.5:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades > 0.8 else range(1, 10)))
+    low, high = axis.get_view_interval()
+    decades = np.log10(high / low)
+    if decades < 2.2:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if decades > 0.8 else MaxNLocator(6))
+        axis.set_minor_locator(NullLocator())
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
 
 
 def legend_above(panel: Axes, columns: int = 3) -> None:
-    spacing = {"handletextpad": 0.3, "columnspacing": 1.0, "borderaxespad": 0.1}
+    spacing = {"handlelength": 1.4, "handletextpad": 0.5, "columnspacing": 0.9, "borderaxespad": 0.1}
     panel.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, frameon=False, fontsize=9, **spacing)

@@ -30,10 +30,10 @@ def exact_p(first: Scores, second: Scores) -> float:
 
 def leave_one_out(cause: Scores, effect: Scores) -> float:
     """Predict each law as its rank, signed by the others' correlation, and correlate with the truth."""
-    signs = [
-        1 if spearman(np.delete(cause, law), np.delete(effect, law)) >= 0 else -1 for law in range(len(cause))
-    ]
-    return float(_correlation(stats.rankdata(cause) * signs, stats.rankdata(effect)))
+    # As in the paper, laws are ranked once, from 0. A signed rank depends on where the count starts.
+    causes, effects = stats.rankdata([cause, effect], axis=1) - 1
+    others = [_correlation(np.delete(causes, law), np.delete(effects, law)) for law in range(len(cause))]
+    return float(_correlation(np.where(np.less(others, 0), -causes, causes), effects))
 
 
 def _correlation(first: Scores, second: Float[np.ndarray, "*samples laws"]) -> Float[np.ndarray, "*samples"]:

@@ -34,7 +34,12 @@ def run_studies(
     origin = provenance(f"physjax study {name}{options}")
     for study in STUDIES if name == "all" else [name]:
         trainings = {recipe: Trainings(recipe, kept, seeds, steps) for recipe in RECIPE_TITLES}
-        results = {recipe: study_module(study).measure(each) for recipe, each in trainings.items()}
+        try:
+            results = {recipe: study_module(study).measure(each) for recipe, each in trainings.items()}
+        except KeyboardInterrupt as interrupt:
+            # In place of the trainer's advice, which would resume one arm, and untimed.
+            interrupt.__notes__ = [f"Run `{origin['command']}` again, with the same folders, to continue."]
+            raise
         document = judged(
             {
                 "study": study,

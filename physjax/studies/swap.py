@@ -136,7 +136,7 @@ def draw(axes: Sequence["Axes"], result: Mapping[str, Any], recipe: str) -> None
     arms = {
         arm: np.transpose([each["per_seed"][arm] for each in result.values()]) for arm in ("real", "control")
     }
-    panels.seed_dots(axes[2], [f"{source} told\n{DIRECTIONS[source]}" for source in result], arms, log=False)
+    panels.seed_dots(axes[2], [f"{source},\nswapped" for source in result], arms, log=False)
     axes[2].axhline(0, color="black", linewidth=0.8)
     axes[2].set(ylabel="steering index", ylim=(-1.05, 1.05))
 
