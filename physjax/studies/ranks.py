@@ -42,4 +42,4 @@ def _correlation(first: Scores, second: Float[np.ndarray, "*samples laws"]) -> F
     result = np.zeros(varies.shape)
     if varies.any():
         result[varies] = stats.pearsonr(first, second[varies], axis=-1).statistic
-    return result
+    return result.round(12)  # the sign of a zero must not be left to rounding error

@@ -125,9 +125,9 @@ def draw(axes: Sequence["Axes"], result: Mapping[str, Any], recipe: str) -> None
         lines = {
             "source": (f"true {source}", "#BBBBBB", "-", 4),
             "target": (f"true {target}", panels.SKY, "-", 4),
-            "control": ("control", panels.ORANGE, ":", 1.8),
             "native": (f"told {source}", "black", "--", 1.2),
             "swapped": (f"told {target}", panels.BLUE, "-", 1.4),
+            "control": ("control", panels.ORANGE, ":", 1.8),
         }
         for key, (label, colour, style, width) in lines.items():
             shape = each["mean_shapes"][key]

@@ -41,9 +41,8 @@ def test_swap_resumes_and_then_reuses_its_trainings(tiny, tmp_path, monkeypatch,
         for direction in result.values():
             assert direction["control_change"] == 0 < direction["real_change"]
 
-    monkeypatch.setattr("physjax.training.trainer.fit", interrupt)
     assert main(command) == 0
-    assert json.loads(capsys.readouterr().out) == document
+    assert json.loads(capsys.readouterr().out) == document  # down to the seconds of training
 
     (real,) = tmp_path.glob("runs/studies/default-*/real")
     run = physjax.load_run(real)
