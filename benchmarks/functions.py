@@ -65,12 +65,12 @@ def time_functions(runs: list[str], scratch: str, draws: int, points: int, steps
 
 def write_inputs(folder: str, draws: list[int], points: list[int]) -> None:
     """Tables for `predict` and trajectories for `check`."""
-    from physjax.cli.output import write_csv
+    import polars
 
     for count in draws:
-        table = many_draws(count)
-        write_csv(Path(folder) / f"draws-{count}.csv", list(table), zip(*table.values(), strict=True))
+        polars.DataFrame(many_draws(count)).write_csv(Path(folder) / f"draws-{count}.csv")
     for count in points:
         truth = physjax.simulate(LAW, DRAW, count)
-        rows = zip(truth.grid, truth.values[:, 0], strict=True)
-        write_csv(Path(folder) / f"points-{count}.csv", ["t", "x"], rows)
+        polars.DataFrame({"t": truth.grid, "x": truth.values[:, 0]}).write_csv(
+            Path(folder) / f"points-{count}.csv"
+        )

@@ -12,7 +12,7 @@ TITLE = "Against PyTorch"
 QUICK = ("--recipe", "quick", "--seeds", "100")
 SMOKE = ("spring", "--recipe", "quick", "--seeds", "2", "--steps", "25")
 STYLES = {
-    "plain": "PyTorch, standard layers, eager (the yardstick)",
+    "plain": "PyTorch, standard layers, eager, fused AdamW (the yardstick)",
     "by hand": "PyTorch, seeds batched by hand",
     "vmap": "PyTorch, `torch.func.vmap`",
     "compiled": "PyTorch, batched by hand, `torch.compile`",
@@ -20,7 +20,7 @@ STYLES = {
 
 
 def measure(smoke: bool) -> Result:
-    batched = [*(("by hand", seeds, 3.0) for seeds in (8, 16, 32, 64)), ("vmap", 16, 3.0), ("vmap", 32, 3.0)]
+    batched = [*(("by hand", seeds, 3.0) for seeds in (8, 16, 32, 64)), ("vmap", 32, 3.0)]
     variants = (
         [("plain", 1, 0.2), ("by hand", 2, 0.2), ("vmap", 2, 0.2)]
         if smoke

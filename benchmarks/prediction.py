@@ -39,7 +39,7 @@ def measure(smoke: bool) -> Result:
 def time_laws(draws: int, steps: int | None) -> Result:
     import physjax
 
-    laws = {"easy": (load_law("damped"), damped), "stiff": (load_law(STIFF), robertson)}
+    laws: dict[str, Any] = {"easy": (load_law("damped"), damped), "stiff": (load_law(STIFF), robertson)}
     with tempfile.TemporaryDirectory() as scratch:
         run = physjax.train(
             [law for law, _ in laws.values()], seeds=1, steps=steps, out=Path(scratch) / "run"
@@ -129,7 +129,8 @@ def describe(result: Result) -> list[str]:
         "recipe, and its training is not counted. Each solver has the loosest tolerance, in half decades "
         "from 0.01, at which its error is no larger than the surrogate's. diffrax runs through "
         "`physjax.simulate`, and SciPy (LSODA) on a field written as a Python function. Where fewer draws "
-        "were timed, the time is scaled up.",
+        "were timed, the time is scaled up. "
+        "A solver may be far more accurate than the surrogate even at its loosest: compare the errors too.",
         table(
             ("Law", "Method", "Tolerance", "Error", "Draws timed", "s", "Time over the surrogate's"),
             [

@@ -18,7 +18,7 @@ def draw(result: Result, path: str) -> None:
     for panel, (model, title) in zip(axes.flat, MODELS.items(), strict=True):
         rows = [row for row in result["rows"] if row["model"] == model]
         for mode, (label, colour, marker) in LINES.items():
-            if mode == "un-jitted":  # far below the rest, so it would flatten them on any axis that held it
+            if mode == "un-jitted":  # too near zero to read off the axis
                 rate = next(row["steps_a_second"] for row in rows if row["mode"] == mode)
                 panel.annotate(
                     f"{label}: {rate:.2g}", (1, rate), (8, 6), textcoords="offset points", color=colour

@@ -53,7 +53,7 @@ def one_step(job: Job) -> tuple[Any, tuple[Any, ...]]:
     """One seed's step as a plain function, and the arguments that follow its state."""
 
     def step(*arguments: Any) -> Any:
-        return job.learner.advance(*arguments, 0, 1)
+        return job.learner.advance(*arguments, start=0, count=1)  # type: ignore[arg-type, misc]
 
     return step, jax.device_put((job.member(0), job.order.picks(0, 0, 1), job.examples))
 

@@ -24,7 +24,7 @@ CHANNELS = torch.eye(HEADS).repeat_interleave(WIDTH // HEADS, dim=0)  # which he
 
 def live_weights(plain: Weights) -> dict[str, Tensor]:
     """The plain model's weights (or gradients) that can affect its output, laid out for `forward`."""
-    live = {}
+    live: dict[str, Tensor] = {}
     for name, array in plain.items():
         if "law_attention.in_proj" in name:
             array = array[2 * WIDTH :]  # a softmax over one key is 1, whatever the query and the key

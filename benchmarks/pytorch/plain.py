@@ -63,11 +63,13 @@ class Plain:
 
     def __init__(self) -> None:
         self.model = PhysFormer()
-        self.optimiser = torch.optim.AdamW(self.model.parameters(), RATE, weight_decay=DECAY)
+        # Fused: the default, a Python loop over the weights, would inflate the yardstick.
+        self.optimiser = torch.optim.AdamW(self.model.parameters(), RATE, weight_decay=DECAY, fused=True)
 
     def step(self, task: Task, picks: Int[Tensor, "1 draws"]) -> Float[Tensor, ""]:
         batch = task.batch(picks[0])
-        loss = task.loss(*self.model(batch.inputs, task.quantities, task.signature), batch)
+        curves, answer = self.model(batch.inputs, task.quantities, task.signature)
+        loss = task.loss(curves, answer, batch)
         self.optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(self.model.parameters(), CLIP)
