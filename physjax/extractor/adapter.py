@@ -44,7 +44,7 @@ def load_base(settings: Settings) -> tuple[Model, Tokenizer]:
     transformers.logging.set_verbosity_error()  # the dropped layers and the new head are on purpose
     transformers.logging.disable_progress_bar()
     name, roles = settings.model, settings.task == "roles"
-    kind = transformers.AutoModelForTokenClassification if roles else transformers.AutoModelForCausalLM
+    kind: Any = transformers.AutoModelForTokenClassification if roles else transformers.AutoModelForCausalLM
     try:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if settings.layers > config.num_hidden_layers:

@@ -84,7 +84,7 @@ def _words(group: Decimal, words: list[str]) -> Decimal:
             place = place and place / 10
             group += _VALUES[word] * (place or 1)
         elif word == "hundred":
-            group = (group or 1) * 100
+            group = (group or Decimal(1)) * 100
         elif word in _SCALES or word == "k":
             total, group = total + (group or 1) * _SCALES.get(word, 1000), Decimal(0)
     return EXACT.add(total, group)

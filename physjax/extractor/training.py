@@ -51,9 +51,10 @@ def train(settings: Settings, out: Path, resume: bool = False) -> Record:
     out.mkdir(parents=True, exist_ok=True)
 
     task: Any = roles if settings.task == "roles" else article
-    seen = settings.steps * settings.batch_size  # a trial run of a few steps gets a short validation
+    seen = settings.steps * settings.batch_size
+    spare = 8 + seen // 20  # so that validation takes a small share of a short run
     held_out = [
-        task.row(tokenizer, "validation", n, settings.seed) for n in range(min(VALIDATION_ROWS, seen))
+        task.row(tokenizer, "validation", n, settings.seed) for n in range(min(VALIDATION_ROWS, spare))
     ]
     validation = [padded(held_out[n : n + 25]) for n in range(0, len(held_out), 25)]
     batches = _batches(partial(task.row, tokenizer, "train", seed=settings.seed), settings, record.steps_done)
@@ -77,7 +78,7 @@ def train(settings: Settings, out: Path, resume: bool = False) -> Record:
 
     if settings.task == "roles":
         extractor = Extractor(model.eval(), tokenizer, record)
-        record = replace(record, threshold=choose_threshold(extractor, min(CALIBRATION_TEXTS, seen)))
+        record = replace(record, threshold=choose_threshold(extractor, min(CALIBRATION_TEXTS, spare)))
     adapter.save(model, record, out)
     (out / CHECKPOINT).unlink()
     return record
