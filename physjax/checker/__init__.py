@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from physjax.checker.balances import has_residual as has_residual
     from physjax.checker.energy import EnergyVerdict as EnergyVerdict
     from physjax.checker.energy import check_energies as check_energies
     from physjax.checker.energy import check_energy as check_energy
-    from physjax.checker.balances import has_residual as has_residual
     from physjax.checker.residuals import residual as residual
     from physjax.checker.residuals import residual_over_span as residual_over_span
     from physjax.checker.status import exit_status as exit_status

@@ -40,6 +40,10 @@ def concrete(value: Any) -> np.ndarray | None:
         return None
 
 
+def index_type(model: Array) -> Any:
+    return namespace(model).__array_namespace_info__().default_dtypes()["indexing"]
+
+
 def magnitude(array: Array) -> Array:
     """The absolute value, with the same gradient at zero in JAX and torch."""
     xp = namespace(array)

@@ -60,7 +60,11 @@ class Evidence:
     def averages(self, bumps: Bumps) -> Averages:
         imbalance, size = weigh(bumps, self.leads, self.rest, self.floor)
         signal = bumps(self.floor) + 2 * sum(abs(bumps(lead)) for lead in self.leads)
-        variance, blur, slack = np.zeros_like(size), bumps(self.bias), np.zeros_like(size)
+        variance, blur, slack = (
+            np.zeros_like(size),
+            np.zeros_like(size) + _averaged(bumps, self.bias),
+            np.zeros_like(size),
+        )
         for key, lever in self.levers.items():
             column, steps = self.case.plan.sources[key]
             errors = self.case.samples.signals[column]
@@ -108,7 +112,7 @@ def stencil_gain(order: int, accuracy: int, norm: int) -> float:
 
 
 def _averaged(bumps: Bumps, curves: Curves) -> Curves:
-    return curves if curves.shape[-1] == 1 else bumps(curves)
+    return bumps(curves) if curves.shape[-1] > 1 and curves.any() else curves[:, :1]
 
 
 def _finite(curves: Curves) -> Curves:

@@ -2,7 +2,7 @@
 
 import math
 
-from physjax.checker.arrays import Array, namespace
+from physjax.checker.arrays import Array, index_type, namespace
 
 
 def interpolation_weights(nodes: Array, targets: Array, size: int = 6) -> list[tuple[Array, Array]]:
@@ -14,7 +14,7 @@ def interpolation_weights(nodes: Array, targets: Array, size: int = 6) -> list[t
     if nodes.ndim == 1:
         below = xp.searchsorted(nodes, targets, side="right") - 1
     else:  # the standard's searchsorted takes one row only
-        below = xp.zeros_like(xp.argsort(targets[..., :1], axis=-1)) + xp.zeros_like(targets, dtype=xp.int32)
+        below = xp.zeros_like(targets, dtype=index_type(nodes))
         for bit in reversed(range(count.bit_length())):
             trial = xp.clip(below + 2**bit, 0, count - 1)
             below = xp.where(xp.take_along_axis(nodes, trial, axis=-1) <= targets, trial, below)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from physjax.checker.arrays import Array, concrete, is_foreign, like, magnitude, namespace
+from physjax.checker.arrays import Array, concrete, index_type, is_foreign, like, magnitude, namespace
 from physjax.checker.balances import Plan, plan_for
 from physjax.checker.interpolation import interpolate, interpolation_weights
 from physjax.checker.scaled import Arithmetic, Scaled, scaled
@@ -43,7 +43,7 @@ def residual(
         nodes = (times - times[..., :1]) / span[..., None]
         targets = like(np.linspace(0, 1, nodes.shape[-1]), nodes) + 0 * nodes
         weights = [
-            (index if known is None else like(index, values, _index_type(values)), like(weight, values))
+            (index if known is None else like(index, values, index_type(values)), like(weight, values))
             for index, weight in interpolation_weights(nodes, targets)
         ]
         columns = [interpolate(column, weights) for column in columns]
@@ -89,11 +89,6 @@ def _floating(values: Any) -> Array:
     if values.dtype in (xp.float32, xp.float64):
         return values
     return xp.astype(values, xp.float64 if xp is np else xp.float32)
-
-
-def _index_type(model: Array) -> Any:
-    xp = namespace(model)
-    return xp.__array_namespace_info__().default_dtypes()["indexing"]
 
 
 def _check_points(values: Array) -> None:

@@ -11,8 +11,9 @@ from physjax.checker.balances import column_meanings, plan_for
 from physjax.checker.case import Case, Findings
 from physjax.checker.conditions import judge_conditions
 from physjax.checker.equations import Profile, judge_equations
+from physjax.checker.resampling import resampled
 from physjax.checker.residuals import is_even, with_output_axis
-from physjax.checker.samples import Samples, even_samples, resampled
+from physjax.checker.samples import Samples, even_samples
 from physjax.checker.status import CANNOT_CHECK, CONSISTENT, TOLERANCE, VIOLATES_LAW
 from physjax.checker.weak_form import MIN_POINTS, WIDTH
 from physjax.errors import InputError, suggestion
@@ -143,7 +144,7 @@ def _obstacle(columns: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> str | Non
     for name, (times, values) in columns.items():
         if np.isinf(values).any():
             return f"The column {name} holds infinite values."
-        if (count := len(np.unique(times))) < MIN_POINTS:
+        if (count := len(times) and 1 + np.count_nonzero(np.diff(times))) < MIN_POINTS:
             return f"The column {name} has {count} usable point(s), and a verdict needs {MIN_POINTS}."
     if max(times[0] for times, _ in columns.values()) >= min(times[-1] for times, _ in columns.values()):
         return "The columns cover different stretches, with none in common."

@@ -66,18 +66,29 @@ class Bumps:
     def __init__(self, points: int, width: int) -> None:
         self.width = width = min(width, points - 1)
         room = points - 1 - width
-        starts = np.linspace(0, room, 1 + math.ceil(room * OVERLAP / width)).round().astype(int)
-        self.centres = starts + width / 2
         self.shape = (1 - np.linspace(-1, 1, width + 1) ** 2) ** 4
         self.shape /= self.shape.sum()
-        self._index = starts[:, None] + np.arange(width + 1)
-        self._matrix = np.eye(points)[:, self._index] @ self.shape if points <= _DENSE_POINTS else None
+        self._matrix, self._stride = None, math.ceil(width / OVERLAP)
+        if points <= _DENSE_POINTS:
+            starts = np.linspace(0, room, 1 + math.ceil(room * OVERLAP / width)).round().astype(int)
+            self._matrix = np.eye(points)[:, starts[:, None] + np.arange(width + 1)] @ self.shape
+        else:
+            starts = np.append(np.arange(max(points // self._stride - OVERLAP + 1, 0)) * self._stride, room)
+        self.centres = starts + width / 2
 
     def __call__(self, values: Array) -> Array:
         if self._matrix is not None:
             return values @ like(self._matrix, values)
-        index = self._index if namespace(values) is np else like(self._index, values, namespace(values).int32)
-        return values[..., index] @ like(self.shape, values)
+        # A bump is OVERLAP blocks long: weigh each block by each part of the shape, and add along diagonals.
+        xp, stride, count = namespace(values), self._stride, len(self.centres) - 1
+        last = values[..., -len(self.shape) :] @ like(self.shape[:, None], values)
+        if count == 0:
+            return last
+        blocks = xp.reshape(values[..., : (count + OVERLAP - 1) * stride], (*values.shape[:-1], -1, stride))
+        parts = blocks @ like(
+            np.pad(self.shape[:-1], (0, OVERLAP * stride - self.width)).reshape(-1, stride).T, values
+        )
+        return xp.concat([sum(parts[..., i : i + count, i] for i in range(OVERLAP)), last], axis=-1)
 
     def gain(self, order: int, norm: int) -> float:
         """How much of an error in the samples reaches the average of a derivative: norm 2 for white noise."""

@@ -41,10 +41,9 @@ def _is_unit_row(row: list[str]) -> bool:
     cells = [cell for cell in row if cell]
     if all(cell[0] in "([" for cell in cells):
         return True
-    # To pint, "t" is a tonne and "x (m)" is nothing.
-    return "t" not in cells and 2 * sum(is_unit(cell) or is_unit(cell.lower()) for cell in cells) >= len(
-        cells
-    )
+    if any(re.match(r"t(\W|$)|[^(\[/*]+[(\[]", cell) for cell in cells):  # to pint, t is a tonne
+        return False
+    return 2 * sum(is_unit(cell) or is_unit(cell.lower()) for cell in cells) >= len(cells)
 
 
 def _heading(text: str) -> Heading:

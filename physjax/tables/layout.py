@@ -11,7 +11,7 @@ SAMPLE_LINES = 1000
 MAX_COLUMNS = 2000
 MAX_LINE = 100_000
 SPACES = " "
-COMMENT = r"^\s*(?:%|//|#(?:[^A-Z]|$|[A-Z]+(?:[^A-Z/!?]|$)))"  # but not a spreadsheet's #N/A or #DIV/0!
+COMMENT = r"^\s*(?:%|//|```|#(?:[^A-Z]|$|[A-Z]+(?:[^A-Z/!?]|$)))"  # but not a spreadsheet's #N/A or #DIV/0!
 
 _BARE = r"[+−-]?(?:\d|[.,]\d)[\d.,]*+(?:[eEdD][+−-]?\d+)?"
 _NUMBER = re.compile(rf"'?{_BARE}(?:[\s'’]\d{{3}}(?:[.,]\d+)?)*(?:\s?[^\W\d_]\S*|\s?[°%]\w?)?")

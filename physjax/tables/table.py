@@ -107,6 +107,8 @@ class Table:
 def read_table(path: str | Path) -> Table:
     """`-` is standard input."""
     lines = pl.Series([read_text(path, MAX_BYTES)]).str.split("\n").explode()
+    if lines.str.contains("[！-～]").any():  # as East Asian keyboards type them
+        lines = lines.str.replace_many({chr(code + 0xFEE0): chr(code) for code in range(33, 127)})
     try:
         layout = find_layout(lines.head(SAMPLE_LINES).to_list())
         lines = lines.slice(layout.first_row)
@@ -148,8 +150,12 @@ def _converted(values: np.ndarray, heading: Heading, unit: str | None) -> np.nda
     try:
         return convert(values, heading.unit, unit)
     except InputError as error:
-        with contextlib.suppress(InputError):  # TIME (MS), Angle (Degrees)
-            return convert(values, heading.unit.lower(), unit)
+        # TIME (MS), Angle (Degrees), C (UF). Only MOHM could well be either prefix.
+        lower = heading.unit.lower()
+        guesses = [lower] * (lower != "mohm") + [lower[0] + lower[1:].capitalize()] * (lower[0] in "unpk")
+        for guess in guesses:
+            with contextlib.suppress(InputError):
+                return convert(values, guess, unit)
         if heading.tentative:
             return values
         raise error from None
